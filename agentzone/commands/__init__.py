@@ -1,0 +1,1 @@
+"""The subcommands of `agentzone`, a module each."""

@@ -1,0 +1,23 @@
+"""What commands print. Results go to stdout, and progress to stderr so that `--json` stays parseable."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.text import Text
+
+# Markup is off because users' and models' text is printed through these.
+out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+err = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
+
+
+@contextmanager
+def step(title: str) -> Iterator[Callable[[str], None]]:
+    """Show a long step and then its time. Yields a function that says what the step is doing now."""
+    started = time.monotonic()
+    if not err.is_terminal:
+        err.print(f"… {title}")
+    with err.status(Text(title)) as status:
+        yield lambda detail: status.update(Text.assemble(title, (f"  {detail}", "dim")))
+    err.print(Text.assemble(("✓ ", "green"), title, (f"  {time.monotonic() - started:.1f} s", "dim")))

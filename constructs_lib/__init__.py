@@ -1,0 +1,1 @@
+"""CDK constructs, one per capability, usable in any stack."""

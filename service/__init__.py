@@ -1,0 +1,1 @@
+"""The agent service: any agent in `config/agents/`, over HTTP."""

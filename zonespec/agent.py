@@ -1,0 +1,139 @@
+"""An agent: the keys of `agent.yaml`, and what loading its folder yields."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from zonespec.bedrock_models import BedrockModel
+from zonespec.fields import LowerCase, Section, VariableName, between, matching
+from zonespec.guardrail import GuardrailConfiguration
+from zonespec.memory import STRATEGIES, Strategy
+from zonespec.needs import Needs
+from zonespec.prompt import PromptVariable
+from zonespec.tool_entries import (
+    SEPARATOR,
+    BrowserConfiguration,
+    HttpRequestConfiguration,
+    KnowledgeBaseConfiguration,
+    McpServer,
+    ToolEntry,
+)
+
+
+class ModelConfiguration(Section):
+    """The Bedrock model."""
+
+    model_id: Annotated[
+        str, matching(r"([a-z0-9-]+\.)+[a-z0-9.:-]+", "a Bedrock model id such as amazon.nova-2-lite-v1:0")
+    ]
+    """A model or inference profile id. A model that needs a profile gets the one for the region."""
+    temperature: Annotated[float, between(0, 1)] | None = None
+    """Randomness of sampling. Unset leaves it to the model."""
+    max_tokens: Annotated[int, between(1, 200_000)] = 4_096
+    """Length limit of one model response."""
+
+
+class SessionManagerConfiguration(Section):
+    """Where conversations are kept."""
+
+    type: LowerCase[Literal["s3", "file", "agentcore_memory"]] = "s3"
+    """The store. `file` lasts only as long as one container's disk."""
+    agent_prefix: (
+        Annotated[str, matching(r"[\w-]+(/[\w-]+)*/?", "letters, digits, _ and -, with / between")] | None
+    ) = None
+    """The agent's folder in the store. The default is its id."""
+
+
+class ConversationConfiguration(Section):
+    """How much of a conversation the model sees. The transcript always keeps all of it."""
+
+    type: LowerCase[Literal["sliding_window", "summarizing"]] = "sliding_window"
+    """Whether older messages are dropped or summarized."""
+    window_size: Annotated[int, between(2, 1_000)] = 40
+    """Recent messages kept word for word."""
+
+
+class MemoryConfiguration(Section):
+    """What the agent remembers about a user across sessions."""
+
+    strategies: list[LowerCase[Strategy]] = Field(default=list(STRATEGIES), min_length=1)
+    """The kinds of record to recall."""
+    results: Annotated[int, between(1, 100)] = 5
+    """Records of each kind recalled for a turn."""
+
+
+class StreamingConfiguration(Section):
+    """Events that the stream carries besides the reply."""
+
+    reasoning: bool = True
+    """Send `reasoning` events."""
+    tool_updates: bool = True
+    """Send `tool_update` events."""
+
+
+class LimitConfiguration(Section):
+    """What one turn may spend."""
+
+    # AgentCore Runtime ends a session that has been idle for 900 s.
+    timeout_seconds: Annotated[float, between(1, 840)] = 110
+    """Time, tools included."""
+    tool_rounds: Annotated[int, between(1, 100)] = 10
+    """Rounds of tool calls."""
+    tokens: Annotated[int, between(1, 10_000_000)] = 200_000
+    """Input and output tokens, over all model calls."""
+
+
+class AgentConfig(Needs):
+    """`config/agents/<id>/agent.yaml`."""
+
+    name: str = ""
+    """The name that people see. The folder's name is the agent's id."""
+    description: str = ""
+    """What the agent is for."""
+    model_configuration: ModelConfiguration
+    session_manager_configuration: SessionManagerConfiguration = SessionManagerConfiguration()
+    conversation_configuration: ConversationConfiguration = ConversationConfiguration()
+    prompt_variables: dict[VariableName, PromptVariable] = {}
+    """Values or files that fill `{{NAME}}` in the prompt."""
+    tool_configuration: list[ToolEntry] = []
+    mcp_server_configuration: list[McpServer] = []
+    http_request_configuration: HttpRequestConfiguration = HttpRequestConfiguration()
+    browser_configuration: BrowserConfiguration = BrowserConfiguration()
+    knowledge_base_configuration: KnowledgeBaseConfiguration = KnowledgeBaseConfiguration()
+    memory_configuration: MemoryConfiguration | None = None
+    guardrail_configuration: GuardrailConfiguration | None = None
+    streaming_configuration: StreamingConfiguration = StreamingConfiguration()
+    limit_configuration: LimitConfiguration = LimitConfiguration()
+
+
+@dataclass(frozen=True)
+class Agent:
+    """An agent as one environment sees it: overrides merged, model resolved and prompt rendered."""
+
+    id: str
+    folder: Path
+    config: AgentConfig
+    model: BedrockModel
+    prompt: str
+
+    def uses(self, catalog_tool: str) -> bool:
+        """Whether the model or one of the agent's functions calls this catalog tool."""
+        return any(
+            catalog_tool in tool.uses or (tool.type, tool.name) == ("strands-agents-tool", catalog_tool)
+            for tool in self.config.tool_configuration
+        )
+
+    @property
+    def gateway_tools(self) -> list[str]:
+        """Every `<target>___<tool>` that the model or one of the agent's functions calls."""
+        tools = self.config.tool_configuration
+        direct = {tool.name for tool in tools if tool.type == "gateway"}
+        return sorted(direct | {used for tool in tools for used in tool.uses if SEPARATOR in used})
+
+    @property
+    def knowledge_folder(self) -> Path | None:
+        """The documents to build a Knowledge Base from, or None if the agent needs none built."""
+        built = self.uses("retrieve") and not self.config.knowledge_base_configuration.knowledge_base_id
+        return self.folder / "knowledge" if built else None

@@ -1,0 +1,159 @@
+"""The keys of `config/environments.yaml`."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from zonespec.fields import Arn, HttpUrl, LowerCase, Section, Text, between, matching
+from zonespec.network import DEFAULT_ZONE_IDS, Domain, Fargate, Network
+
+Host = Literal["fargate", "runtime"]
+
+LOG_RETENTION_DAYS = (1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365, 400, 545, 731, 1096, 1827, 3653)
+
+PROTECTED_FLOOR = {
+    ("waf",): True,
+    ("customer_managed_key",): True,
+    ("fargate", "min_tasks"): 2,
+    ("network", "nat_gateways"): 2,
+}
+"""Settings that `protected` raises. Going below one takes a `reason`."""
+
+Email = Annotated[str, matching(r"[^@\s]+@[^@\s]+\.[^@\s]+", "an email address")]
+CallbackUrl = Annotated[
+    str,
+    matching(r"(https://[^\s#/]+|http://localhost(:\d+)?)(/[^\s#]*)?", "an https:// or http://localhost URL"),
+]
+
+
+class Memory(Section):
+    """How long AgentCore Memory keeps what it holds."""
+
+    event_expiry_days: Annotated[int, between(7, 365)] = 30
+    """Raw conversation events."""
+    record_expiry_days: Annotated[int, between(31, 3_650)] = 365
+    """Facts, preferences and summaries drawn from them."""
+
+
+class ServiceLimits(Section):
+    """What one process of the service accepts."""
+
+    concurrent_turns: Annotated[int, between(1, 1_000)] = 128
+    """Turns at once; more get 503."""
+    turns_per_minute: Annotated[int, between(1, 100_000)] = 60
+    """Turns by one user; more get 429."""
+    body_bytes: Annotated[int, between(1_000, 10_000_000)] = 256_000
+    """Size of a request body; more gets 413."""
+
+
+class Tracing(Section):
+    """Where OpenTelemetry traces go."""
+
+    destination: LowerCase[Literal["agentcore", "otlp"]]
+    """AgentCore Observability, or an OTLP/HTTP endpoint such as Langfuse or MLflow."""
+    endpoint: HttpUrl | None = None
+    """otlp: the full URL that takes traces."""
+    headers: dict[Text, str] = {}
+    """otlp: headers that are not secret."""
+    headers_secret_arn: Arn | None = None
+    """otlp: an existing secret whose value is a JSON object of further headers."""
+    include_prompts: bool = False
+    """Put prompts, replies and tool data in spans."""
+
+    @model_validator(mode="after")
+    def _has_its_endpoint(self) -> Self:
+        if (self.destination == "otlp") != bool(self.endpoint):
+            raise ValueError("needs an endpoint with destination otlp, and none with agentcore")
+        return self
+
+
+class Environment(Section):
+    """One entry of `environments`, merged over `defaults`."""
+
+    hosts: list[LowerCase[Host]] = Field(min_length=1)
+    """Where the service runs. Commands use the first unless told otherwise."""
+    account: Annotated[str, matching(r"\d{12}", "a 12-digit AWS account id")] | None = None
+    """The AWS account. Unset means that of the current credentials."""
+    region: LowerCase[
+        Annotated[str, matching(r"[a-z]{2}-[a-z]+-\d", "a commercial region such as us-east-1")]
+    ]
+    """The AWS region."""
+    agents: Annotated[list[Text], Field(min_length=1)] | None = None
+    """The agents to deploy. Unset means all."""
+    protected: bool = False
+    """Retain and protect data, run two of everything behind WAF, and create no demo users or demo data."""
+    reason: Text | None = None
+    """Why a protected environment goes below one of its defaults."""
+    waf: bool = False
+    """Put AWS WAF on the load balancer. The default is true when protected."""
+    customer_managed_key: bool = False
+    """Encrypt with a KMS key of the environment's own. Decide before the first deploy. True when protected."""
+    domain: Domain | None = None
+    network: Network = Network()
+    fargate: Fargate = Fargate()
+    callback_urls: list[CallbackUrl] = []
+    """Further pages that the hosted sign-in may return to."""
+    memory: Memory = Memory()
+    limits: ServiceLimits = ServiceLimits()
+    tracing: Tracing | None = None
+    session_retention_days: Annotated[int, between(1, 3_650)] = 90
+    """How long sessions and transcripts are kept."""
+    log_retention_days: int = 30
+    """How long logs are kept: one of the periods that CloudWatch offers."""
+    alarm_emails: list[Email] = []
+    """Who is told of alarms and of the budget."""
+    monthly_budget_usd: Annotated[float, between(1, 10_000_000)] | None = None
+    """Warn as the environment's tagged spending nears this."""
+    tags: dict[Text, str] = {}
+    """Tags for every resource, besides `project` and `environment`."""
+
+    @field_validator("log_retention_days")
+    @classmethod
+    def _is_offered(cls, days: int) -> int:
+        if days not in LOG_RETENTION_DAYS:
+            raise ValueError(f"must be one of {', '.join(map(str, LOG_RETENTION_DAYS))}, got {days}")
+        return days
+
+    @property
+    def zone_ids(self) -> list[str]:
+        """The Availability Zones of the VPC."""
+        return self.network.zone_ids or DEFAULT_ZONE_IDS.get(self.region, [])
+
+
+class GitHub(Section):
+    """The repository whose workflows may deploy."""
+
+    repository: Annotated[str, matching(r"[A-Za-z0-9-]+/[\w.-]+", "owner/name")]
+    """As `owner/name`."""
+    owner_id: int = Field(gt=0)
+    """The owner's numeric id."""
+    repository_id: int = Field(gt=0)
+    """The repository's numeric id."""
+
+
+ProjectName = Annotated[
+    str,
+    matching(
+        r"(?=.{1,24}$)[a-z][a-z0-9]*(-[a-z0-9]+)*",
+        "up to 24 lower-case letters, digits or hyphens, a letter first",
+    ),
+]
+EnvironmentName = Annotated[
+    str,
+    matching(
+        r"(?=.{1,16}$)[a-z][a-z0-9]*(-[a-z0-9]+)*",
+        "up to 16 lower-case letters, digits or hyphens, a letter first",
+    ),
+]
+
+
+class Project(Section):
+    """`config/environments.yaml`, with `defaults` merged into each environment."""
+
+    project: ProjectName
+    """The start of every stack and resource name."""
+    default_agent: Text
+    """The agent that answers a request that names none."""
+    github: GitHub | None = None
+    environments: dict[EnvironmentName, Environment] = Field(min_length=1)
+    """The environments, by name."""

@@ -1,0 +1,77 @@
+"""The base class and field types that every config file is built from."""
+
+import json
+import re
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, JsonValue
+
+T = TypeVar("T")
+
+JSON_NUMBER = re.compile(r"-?(0|[1-9]\d{0,37})(\.\d+)?([eE][-+]?\d{1,2})?")
+
+
+class Section(BaseModel):
+    """A mapping in a config file. Unknown keys are errors, and attribute docstrings describe the keys."""
+
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, use_attribute_docstrings=True, allow_inf_nan=False, defer_build=True
+    )
+
+
+class Unquoted(str):
+    """A YAML scalar typed without quotes. The field that receives it decides its type, so `0123` stays text."""
+
+
+def _typed(value: Any) -> Any:
+    match value:
+        case dict():
+            return {str(key): _typed(item) for key, item in value.items()}
+        case list():
+            return [_typed(item) for item in value]
+        case Unquoted() if value.lower() in ("true", "false") or JSON_NUMBER.fullmatch(value):
+            return json.loads(value.lower())
+        case str():
+            return str(value)
+    return value
+
+
+def matching(pattern: str, expected: str) -> AfterValidator:
+    """Require the whole text to match, and say in words what that means."""
+
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise ValueError(f"must be {expected}, got {text!r}")
+        return text
+
+    return AfterValidator(check)
+
+
+def between(low: float, high: float) -> AfterValidator:
+    """Require a number in a range, and name both ends when it is not."""
+
+    def check(number: float) -> float:
+        if not low <= number <= high:
+            raise ValueError(f"must be {low:,} to {high:,}, got {number:,.10g}")
+        return number
+
+    return AfterValidator(check)
+
+
+LowerCase = Annotated[T, BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)]
+UpperCase = Annotated[T, BeforeValidator(lambda value: value.upper() if isinstance(value, str) else value)]
+
+FreeForm = Annotated[dict[str, JsonValue], BeforeValidator(_typed)]
+"""A mapping with no model behind it. Unquoted values are numbers or booleans only where JSON's would be."""
+
+Text = Annotated[str, Field(min_length=1)]
+Arn = Annotated[str, matching(r"arn:aws[a-z-]*:[a-z0-9-]+:[^:]*:[^:]*:\S+", "an ARN")]
+HttpUrl = Annotated[str, matching(r"https?://[^\s/]+\S*", "a URL that starts with https:// or http://")]
+HttpsUrl = Annotated[str, matching(r"https://[^\s/]+\S*", "a URL that starts with https://")]
+Identifier = Annotated[
+    str,
+    matching(r"[a-z][a-z0-9_]{0,39}", "up to 40 lower-case letters, digits or underscores, a letter first"),
+]
+VariableName = Annotated[
+    str, matching(r"[A-Za-z_][A-Za-z0-9_]*", "letters, digits or underscores, not starting with a digit")
+]

@@ -1,0 +1,40 @@
+"""The stack outputs through which the command line finds a deployed environment."""
+
+from enum import StrEnum
+
+from zonespec.naming import pascal_case
+
+
+class Output(StrEnum):
+    """Output keys, unique across an environment's stacks. An absent resource has no output."""
+
+    ISSUER = "Issuer"
+    USER_POOL_ID = "UserPoolId"
+    CLI_CLIENT_ID = "CliClientId"
+    WEB_CLIENT_ID = "WebClientId"
+    SIGN_IN_URL = "SignInUrl"
+    SESSIONS_BUCKET = "SessionsBucket"
+    LEASES_TABLE = "LeasesTable"
+    RESULTS_BUCKET = "ResultsBucket"
+    REPOSITORY_URI = "RepositoryUri"
+    MEMORY_ID = "MemoryId"
+    INGEST_FUNCTION = "IngestFunction"
+    GATEWAY_URL = "GatewayUrl"
+    SERVICE_URL = "ServiceUrl"
+    SERVICE_LOG_GROUP = "ServiceLogGroup"
+    RUNTIME_ARN = "RuntimeArn"
+
+
+def table_output(table: str) -> str:
+    """The physical name of a declared table."""
+    return f"Table{pascal_case(table)}"
+
+
+def password_output(user: str) -> str:
+    """The ARN of the secret whose whole value is the password of the smoke user or a demo user."""
+    return f"Password{pascal_case(user)}"
+
+
+def knowledge_base_output(agent: str) -> str:
+    """The id of the Knowledge Base built for an agent."""
+    return f"KnowledgeBase{pascal_case(agent)}"

@@ -1,0 +1,88 @@
+"""The settings that the stacks hand the service, as environment variables."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Self
+
+from zonespec.environment import ServiceLimits, Tracing
+from zonespec.fields import Section
+
+PREFIX = "AGENTZONE_"
+AGENT_PREFIX = f"{PREFIX}AGENT_"
+JSON_FIELDS = {"client_ids", "sign_in", "limits", "tracing", "variables"}
+
+
+class SignIn(Section):
+    """What the chat page needs for the hosted sign-in."""
+
+    url: str
+    client_id: str
+    callback_urls: list[str]
+
+
+class AgentResources(Section):
+    """The deployed resources of one agent."""
+
+    id: str
+    knowledge_base_id: str | None = None
+    guardrail_id: str | None = None
+    guardrail_version: str | None = None
+    tables: dict[str, str] = {}
+    """Physical table names, by declared name."""
+    secrets: dict[str, str] = {}
+    """Secret ARNs, by declared name."""
+
+
+class ServiceSettings(Section):
+    """Each field is the variable `AGENTZONE_<FIELD>`, and each agent is `AGENTZONE_AGENT_<ID>`.
+
+    Runtime takes 50 variables of 2,048 characters, so agents' definitions travel in the image instead.
+    """
+
+    project: str
+    env: str
+    region: str
+    default_agent: str
+    config_folder: Path = Path("config")
+    variables: dict[str, str] = {}
+    """The `${VAR}` values that the agents' files used at synth."""
+    issuer: str
+    jwks_url: str
+    client_ids: list[str]
+    sign_in: SignIn | None = None
+    leases_table: str
+    """Keys `pk` and `sk`, both text, with `expires_at` as its time-to-live attribute."""
+    sessions_bucket: str | None = None
+    session_retention_days: int = 90
+    gateway_url: str | None = None
+    memory_id: str | None = None
+    code_interpreter_id: str | None = None
+    browser_id: str | None = None
+    limits: ServiceLimits = ServiceLimits()
+    tracing: Tracing | None = None
+    agents: list[AgentResources]
+
+    def to_variables(self) -> dict[str, str]:
+        fields = self.model_dump(mode="json", exclude_defaults=True)
+        agents = {
+            AGENT_PREFIX + agent["id"].upper().replace("-", "_"): agent for agent in fields.pop("agents")
+        }
+        return {
+            name: value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
+            for name, value in (
+                {PREFIX + field.upper(): value for field, value in fields.items()} | agents
+            ).items()
+        }
+
+    @classmethod
+    def from_variables(cls, variables: Mapping[str, str]) -> Self:
+        fields: dict[str, Any] = {
+            field: json.loads(value) if field in JSON_FIELDS else value
+            for field in cls.model_fields
+            if (value := variables.get(PREFIX + field.upper()))
+        }
+        agents = [
+            json.loads(value) for name, value in sorted(variables.items()) if name.startswith(AGENT_PREFIX)
+        ]
+        return cls.model_validate(fields | {"agents": agents})

@@ -1,0 +1,114 @@
+"""A Gateway target: the keys of `tools.yaml` and `seed.yaml`, and what loading its folder yields."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, JsonValue, RootModel, model_validator
+
+from zonespec.fields import FreeForm, HttpsUrl, Identifier, LowerCase, Section, Text, between, matching
+from zonespec.needs import Needs
+from zonespec.tool_entries import ToolName
+from zonespec.users import Group, UserName
+
+IDENTITY_HEADER = "x-agentzone-user"
+"""Carries the caller's subject from the interceptor to a target."""
+OWNER_ATTRIBUTE = "userId"
+"""The attribute in which a seed row gets its user's subject."""
+
+
+class TargetTool(Section):
+    """One tool of a target."""
+
+    description: Text
+    """What the model is told that the tool does."""
+    input_schema: FreeForm = {"type": "object", "properties": {}}
+    """JSON Schema of the arguments. `openapi` and `mcp` targets bring their own."""
+    route: (
+        Annotated[
+            str, matching(r"(GET|POST|PUT|PATCH|DELETE) (/([\w.-]+|\{\w+\}))+", "like GET /orders/{order_id}")
+        ]
+        | None
+    ) = None
+    """rest_api: the method and path. Other arguments go in the query of a GET or DELETE, else in the body."""
+    groups: list[Group] = []
+    """Only users in one of these groups may call the tool, enforced by a Cedar policy. Empty means everyone."""
+
+
+class ApiKey(Section):
+    """How the Gateway authenticates to a team's own service."""
+
+    secret: Identifier
+    """The entry of the target's `secrets` that holds the key."""
+    header: Annotated[str, matching(r"[A-Za-z0-9-]{1,64}", "an HTTP header name")] = "Authorization"
+    """The header to send it in."""
+    prefix: str | None = None
+    """A word to put before the key, such as `Bearer`."""
+
+
+class TargetConfig(Needs):
+    """`lambda_src/<target>/tools.yaml`."""
+
+    description: str = Field(default="", max_length=200)
+    """What the target is for."""
+    type: LowerCase[Literal["lambda", "rest_api", "openapi", "mcp"]] = "lambda"
+    """`lambda` and `rest_api` deploy `handler.py`. `openapi` and `mcp` attach a service that already runs."""
+    identity: LowerCase[Literal["required", "optional"]] = "required"
+    """Whether a call with no verified user is refused."""
+    timeout: Annotated[int, between(1, 300)] = 15
+    """Seconds that the Lambda may run."""
+    vpc: bool = False
+    """Run the Lambda in the environment's VPC."""
+    openapi_file: Text | None = None
+    """openapi: the service's OpenAPI 3 document, in the target's folder."""
+    url: HttpsUrl | None = None
+    """mcp: the server's endpoint."""
+    api_key: ApiKey | None = None
+    """openapi and mcp: the credential."""
+    tools: dict[ToolName, TargetTool] = Field(min_length=1)
+    """The tools, by name."""
+
+    @model_validator(mode="after")
+    def _fits_its_type(self) -> Self:
+        code = {"tables", "environment", "grants", "timeout", "vpc"}
+        needed, allowed = {
+            "lambda": (set(), code),
+            "rest_api": (set(), code),
+            "openapi": ({"openapi_file", "api_key"}, set()),
+            "mcp": ({"url"}, {"api_key"}),
+        }[self.type]
+        if missing := {key for key in needed if getattr(self, key) is None}:
+            raise ValueError(f"a target of type {self.type} needs {' and '.join(sorted(missing))}")
+        if foreign := self.model_fields_set & (code | {"openapi_file", "url", "api_key"}) - needed - allowed:
+            raise ValueError(
+                f"a target of type {self.type} cannot have {', '.join(sorted(foreign))}; remove it"
+            )
+        return self
+
+    @property
+    def has_code(self) -> bool:
+        """Whether the target is deployed from its `handler.py`."""
+        return self.type in ("lambda", "rest_api")
+
+
+class Seed(RootModel[dict[UserName, dict[Identifier, list[FreeForm]]]]):
+    """`lambda_src/<target>/seed.yaml`: rows by user, then by table."""
+
+
+@dataclass(frozen=True)
+class SeedRow:
+    """A row to write at deploy time, with the user's subject in `OWNER_ATTRIBUTE`, unless its key exists."""
+
+    user: str
+    table: str
+    attributes: dict[str, JsonValue]
+
+
+@dataclass(frozen=True)
+class Target:
+    """A target as one environment sees it. `seed` holds only the rows of that environment's users."""
+
+    name: str
+    folder: Path
+    config: TargetConfig
+    seed: list[SeedRow]

@@ -1,0 +1,125 @@
+"""Where an agent's tools come from: `tool_configuration`, `mcp_server_configuration` and the catalog's settings."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import model_validator
+
+from zonespec.fields import HttpUrl, Identifier, LowerCase, Section, Text, VariableName, between, matching
+from zonespec.problems import suggest
+
+CATALOG = ("http_request", "retrieve", "code_interpreter", "browser")
+SEPARATOR = "___"
+"""What the Gateway puts between a target's name and a tool's."""
+
+ToolName = Annotated[str, matching(r"[A-Za-z0-9_]{1,64}", "up to 64 letters, digits or underscores")]
+HostPattern = LowerCase[
+    Annotated[
+        str,
+        matching(
+            r"(http://)?(\*\.)?[a-z0-9.-]+(:(\d+|\*))?",
+            "a host such as example.com, *.example.com or http://intranet:8080, with no path",
+        ),
+    ]
+]
+
+
+class Authority(Section):
+    """Makes a tool's result the only source of amounts and ids in the reply."""
+
+    template: Text
+    """The reply in the tool's own words: Jinja2, filled from the fields of its result."""
+    mode: LowerCase[Literal["verify", "template"]] = "verify"
+    """`verify` uses the template when the model's figures do not match; `template` always does."""
+
+
+class ToolEntry(Section):
+    """One tool that the model may call."""
+
+    type: LowerCase[Literal["strands-agents-tool", "self-created-tool", "gateway"]]
+    """The catalog, a function in `tools.py`, or a Gateway target."""
+    name: ToolName
+    """A catalog name, a function's name, or `<target>___<tool>`."""
+    uses: list[ToolName] = []
+    """For a function: `code_interpreter` and the Gateway tools that it calls. The model does not see them."""
+    authoritative: Authority | None = None
+    """Check the reply against this tool's result."""
+
+    @model_validator(mode="after")
+    def _fits_its_type(self) -> Self:
+        if self.type == "strands-agents-tool" and self.name not in CATALOG:
+            raise ValueError(f"names {self.name}, which is not in the catalog; {suggest(self.name, CATALOG)}")
+        if self.type == "gateway" and SEPARATOR not in self.name:
+            raise ValueError(f"names {self.name}; write <target>{SEPARATOR}<tool>, with three underscores")
+        if self.uses and self.type != "self-created-tool":
+            raise ValueError("has uses, which only a self-created-tool can have; remove it")
+        for used in self.uses:
+            if used != "code_interpreter" and SEPARATOR not in used:
+                raise ValueError(f"uses {used}; list code_interpreter or <target>{SEPARATOR}<tool>")
+        return self
+
+
+class McpServer(Section):
+    """An MCP server, all of whose tools the model may call."""
+
+    type_server: LowerCase[Literal["stdio", "http"]]
+    """A child process of the service, or a Streamable HTTP endpoint."""
+    command: Text | None = None
+    """stdio: the program. A `uvx` package is installed when the image is built."""
+    args: list[str] = []
+    """stdio: its arguments."""
+    environment: dict[VariableName, str] = {}
+    """stdio: its environment variables."""
+    secret_environment: dict[VariableName, Identifier] = {}
+    """stdio: variables filled from the agent's `secrets`."""
+    inherit_aws_credentials: bool = False
+    """stdio: let it act with the service's AWS role."""
+    url: HttpUrl | None = None
+    """http: the endpoint."""
+    bearer_token_secret: Identifier | None = None
+    """http: the entry of the agent's `secrets` to send as a bearer token."""
+
+    @model_validator(mode="after")
+    def _fits_its_transport(self) -> Self:
+        http_keys = {"url", "bearer_token_secret"}
+        given = self.model_fields_set - {"type_server"}
+        needed, foreign = (
+            ("url", given - http_keys) if self.type_server == "http" else ("command", given & http_keys)
+        )
+        if getattr(self, needed) is None:
+            raise ValueError(f"is a {self.type_server} server with no {needed}; add it")
+        if foreign:
+            raise ValueError(f"is a {self.type_server} server; remove {', '.join(sorted(foreign))}")
+        return self
+
+
+class HttpRequestConfiguration(Section):
+    """Limits of the `http_request` tool."""
+
+    allowed_hosts: list[HostPattern] = []
+    """The only hosts it may reach; these may be private or `http://`. Empty means any public HTTPS host."""
+    max_bytes: Annotated[int, between(1_000, 5_000_000)] = 200_000
+    """How much of a response is read."""
+    timeout_seconds: Annotated[float, between(1, 120)] = 15
+    """Time for a request, redirects included."""
+
+
+class BrowserConfiguration(Section):
+    """Limits of the `browser` tool."""
+
+    allowed_hosts: list[HostPattern] = []
+    """The only hosts it may open. Required with the tool."""
+    timeout_seconds: Annotated[float, between(1, 120)] = 30
+    """Time to load a page."""
+
+
+class KnowledgeBaseConfiguration(Section):
+    """The Knowledge Base behind the `retrieve` tool."""
+
+    knowledge_base_id: Annotated[str, matching(r"[0-9A-Za-z]{10}", "10 letters or digits")] | None = None
+    """An existing Knowledge Base to use instead of one built from `knowledge/`."""
+    results: Annotated[int, between(1, 100)] = 5
+    """Passages per search."""
+    chunk_tokens: Annotated[int, between(20, 8_192)] = 300
+    """Size of a passage. Changing it rebuilds the Knowledge Base."""
+    chunk_overlap_percent: Annotated[int, between(1, 99)] = 20
+    """Overlap between passages. Changing it rebuilds the Knowledge Base."""

@@ -1,0 +1,15 @@
+"""The users that a deploy creates."""
+
+from typing import Annotated, Literal
+
+from zonespec.fields import LowerCase, matching
+
+SMOKE_USER = "smoke"
+DEMO_USERS = ("gold", "silver")
+
+CHAT_PORT = 8765
+CHAT_URL = f"http://localhost:{CHAT_PORT}/"
+"""Where `agentzone chat` serves the page. Fixed, because Cognito must know each callback URL in advance."""
+
+UserName = LowerCase[Literal["smoke", "gold", "silver"]]
+Group = Annotated[str, matching(r"[A-Za-z0-9_-]{1,64}", "up to 64 letters, digits, _ or -")]

@@ -1,0 +1,105 @@
+"""One environment of a project, loaded and checked: what the stacks and the command line work from."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from zonespec.agent import Agent
+from zonespec.document import Document
+from zonespec.environment import Environment, Project
+from zonespec.memory import STRATEGIES, Strategy
+from zonespec.naming import Names
+from zonespec.needs import Needs, Secret, Table
+from zonespec.problems import Problem
+from zonespec.target import Target
+from zonespec.users import CHAT_URL, DEMO_USERS, SMOKE_USER
+
+
+@dataclass(frozen=True)
+class Zone:
+    """The environment's agents, the targets that they use, and what those need in turn."""
+
+    root: Path
+    env: str
+    config: Project
+    document: Document
+    """`environments.yaml`, for messages that name a line of it."""
+    agents: dict[str, Agent]
+    targets: dict[str, Target]
+    variables: dict[str, str]
+    """The `${VAR}` values that the agents' files used."""
+    notices: list[Problem]
+
+    @property
+    def environment(self) -> Environment:
+        return self.config.environments[self.env]
+
+    @property
+    def names(self) -> Names:
+        return Names(self.config.project, self.env)
+
+    @property
+    def default_agent(self) -> str:
+        """The project's default agent or, in an environment that leaves it out, the first one listed."""
+        return (
+            self.config.default_agent if self.config.default_agent in self.agents else next(iter(self.agents))
+        )
+
+    @property
+    def users(self) -> list[str]:
+        """The users that a deploy creates."""
+        return [SMOKE_USER] if self.environment.protected else [SMOKE_USER, *DEMO_USERS]
+
+    @property
+    def groups(self) -> list[str]:
+        """The user groups that some tool is limited to."""
+        tools = [tool for target in self.targets.values() for tool in target.config.tools.values()]
+        return sorted({group for tool in tools for group in tool.groups})
+
+    @property
+    def callback_urls(self) -> list[str]:
+        """The pages that the hosted sign-in may return to."""
+        domain = self.environment.domain
+        own_page = [f"https://{domain.name}/"] if domain else []
+        return list(dict.fromkeys([*own_page, *self.environment.callback_urls, CHAT_URL]))
+
+    @property
+    def tables(self) -> dict[str, Table]:
+        """Every declared table. Take `actions` from the declarer, not from here."""
+        return {name: table for needs in self._needs for name, table in needs.tables.items()}
+
+    @property
+    def secrets(self) -> dict[str, Secret]:
+        return {name: secret for needs in self._needs for name, secret in needs.secrets.items()}
+
+    @property
+    def memory_strategies(self) -> list[Strategy]:
+        wanted = [memory for agent in self.agents.values() if (memory := agent.config.memory_configuration)]
+        return [
+            strategy for strategy in STRATEGIES if any(strategy in memory.strategies for memory in wanted)
+        ]
+
+    @property
+    def session_stores(self) -> set[str]:
+        return {agent.config.session_manager_configuration.type for agent in self.agents.values()}
+
+    @property
+    def needs_memory(self) -> bool:
+        return bool(self.memory_strategies) or "agentcore_memory" in self.session_stores
+
+    @property
+    def needs_vpc(self) -> bool:
+        return "fargate" in self.environment.hosts or any(
+            target.config.vpc for target in self.targets.values()
+        )
+
+    @property
+    def longest_turn_seconds(self) -> float:
+        return max(agent.config.limit_configuration.timeout_seconds for agent in self.agents.values())
+
+    def uses(self, catalog_tool: str) -> bool:
+        """Whether any agent needs this catalog tool."""
+        return any(agent.uses(catalog_tool) for agent in self.agents.values())
+
+    @property
+    def _needs(self) -> list[Needs]:
+        return [*(agent.config for agent in self.agents.values()), *(t.config for t in self.targets.values())]
