@@ -1,0 +1,1 @@
+"""Conversations with checks on each reply: what `eval` and `smoke` both play."""

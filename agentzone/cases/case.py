@@ -1,0 +1,109 @@
+"""The keys of a case, in `evals.yaml`, `smoke.yaml` and datasets."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Annotated, Any, Self, TypeVar
+
+from pydantic import BeforeValidator, StringConstraints, model_validator
+
+from zonespec.environment import Environment
+from zonespec.fields import FreeForm, Section, between
+from zonespec.users import DEMO_USERS, UserName
+
+T = TypeVar("T")
+
+OneOrMore = Annotated[list[T], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]
+Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+
+class Call(Section):
+    """A tool call that a turn must make. A tool's name alone stands for `{tool: name}`."""
+
+    tool: Words
+    arguments: FreeForm = {}
+    """Arguments and their values. Others may be passed too."""
+    arguments_contain: dict[str, Words] = {}
+    """Text that free-form arguments must contain."""
+    result: FreeForm = {}
+    """Fields of the tool's result. The call must succeed unless these include `error`."""
+    quoted: OneOrMore[Words] = []
+    """Fields of the result whose values the reply must carry, such as a new ticket's id."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_name(cls, value: Any) -> Any:
+        return {"tool": value} if isinstance(value, str) else value
+
+
+class Turn(Section):
+    """One prompt, and the checks on its reply. Text is compared without regard to case or spacing."""
+
+    prompt: Annotated[str, StringConstraints(strip_whitespace=True)] = ""
+    expected: Annotated[str, StringConstraints(strip_whitespace=True)] = ""
+    """What a good reply does, in words. It is the judge's reference, and never matched as text."""
+    new_session: bool = False
+    """Leave the conversation so far, so that only long-term memory can recall it."""
+    retry_seconds: Annotated[float, between(0, 900)] = 0
+    """With `new_session`: how long to keep asking, since memories are extracted in the background."""
+    contains: OneOrMore[OneOrMore[Words]] = []
+    """Text that the reply must contain. An inner list means any one of its items."""
+    omits: OneOrMore[Words] = []
+    """Text that the reply must not contain."""
+    figures: OneOrMore[Decimal] = []
+    """Numbers that the reply must state, however they are formatted."""
+    cites: OneOrMore[Words] = []
+    """Documents that the reply's citations must include."""
+    calls: OneOrMore[Call] = []
+    """Tools that the turn must call, in any order."""
+    never_calls: OneOrMore[Words] = []
+    """Tools that it must not call. `"*"` matches any part of a name."""
+
+    @model_validator(mode="after")
+    def _can_be_played(self) -> Self:
+        if not self.prompt and not self._leaves_prompts_to_turns():
+            raise ValueError("needs a prompt")
+        if self.retry_seconds and not self.new_session:
+            raise ValueError("has retry_seconds, which repeats the turn and so needs new_session: true")
+        return self
+
+    def _leaves_prompts_to_turns(self) -> bool:
+        return False
+
+    @property
+    def has_checks(self) -> bool:
+        return any([self.contains, self.omits, self.figures, self.cites, self.calls, self.never_calls])
+
+
+class Case(Turn):
+    """A conversation: either the keys of its only turn, or `turns`."""
+
+    id: Words
+    category: str = ""
+    user: UserName = "smoke"
+    """Who is signed in."""
+    demo_data: bool = False
+    """The case relies on demo data. A demo user implies it."""
+    side_effects: bool = False
+    """The case changes something, such as by filing a ticket."""
+    turns: Sequence[Turn] = ()
+
+    @model_validator(mode="after")
+    def _has_one_form(self) -> Self:
+        if self.turns and (misplaced := sorted(self.model_fields_set & Turn.model_fields.keys())):
+            raise ValueError(f"has turns, so move {', '.join(misplaced)} into one of them")
+        return self
+
+    def _leaves_prompts_to_turns(self) -> bool:
+        return bool(self.turns)
+
+    @property
+    def conversation(self) -> Sequence[Turn]:
+        return self.turns or [self]
+
+    def skip_reason(self, environment: Environment) -> str | None:
+        """Why the environment must not play this case."""
+        if environment.protected and (self.demo_data or self.user in DEMO_USERS):
+            return "needs demo data, which a protected environment does not have"
+        if environment.protected and self.side_effects:
+            return "has side effects, and the environment is protected"
+        return None

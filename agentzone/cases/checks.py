@@ -1,0 +1,89 @@
+"""The exact checks on a reply and on the tool calls behind it."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterator
+from decimal import Decimal
+from fnmatch import fnmatchcase
+
+from pydantic import JsonValue
+
+from agentzone.cases.case import Call, Turn
+from agentzone.cases.exchange import Exchange, ToolCall
+from service.figures import numbers
+
+# Models vary their quotes and hyphens, and add Markdown emphasis, without changing what they say.
+TYPOGRAPHY = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2011\u2013", "''\"\"---", "*`")
+
+
+def check(turn: Turn, exchange: Exchange) -> list[str]:
+    """Every check of the turn that the exchange fails, in words."""
+    return [*_reply_failures(turn, exchange), *_trace_failures(turn, exchange)]
+
+
+def _reply_failures(turn: Turn, exchange: Exchange) -> Iterator[str]:
+    reply = _plain(exchange.reply)
+    if not reply:
+        yield "the reply is empty"
+    for choices in turn.contains:
+        if not any(_plain(text) in reply for text in choices):
+            yield f"the reply lacks {' or '.join(map(_shown, choices))}"
+    for text in turn.omits:
+        if _plain(text) in reply:
+            yield f"the reply contains {_shown(text)}"
+    for figure in turn.figures:
+        if figure not in numbers(exchange.reply):
+            yield f"the reply lacks the figure {figure}"
+    for document in turn.cites:
+        if not any(_plain(document) in _plain(source) for source in exchange.sources):
+            yield f"the reply does not cite {document} (cited: {', '.join(exchange.sources) or 'nothing'})"
+
+
+def _trace_failures(turn: Turn, exchange: Exchange) -> Iterator[str]:
+    called = list(dict.fromkeys(call.name for call in exchange.tool_calls))
+    for wanted in turn.calls:
+        attempts = [call for call in exchange.tool_calls if call.name == wanted.tool]
+        if attempts:
+            yield from min((list(_call_failures(wanted, call, exchange.reply)) for call in attempts), key=len)
+        else:
+            yield f"{wanted.tool} was not called (called: {', '.join(called) or 'nothing'})"
+    for name in called:
+        if any(fnmatchcase(name, pattern) for pattern in turn.never_calls):
+            yield f"{name} was called, and must not be"
+
+
+def _call_failures(wanted: Call, call: ToolCall, reply: str) -> Iterator[str]:
+    for key, value in wanted.arguments.items():
+        if not _same(value, call.arguments.get(key)):
+            yield f"{call.name} was given {key} {_shown(call.arguments.get(key))}, not {_shown(value)}"
+    for key, text in wanted.arguments_contain.items():
+        if _plain(text) not in _plain(str(call.arguments.get(key, ""))):
+            yield f"{call.name} was given {key} {_shown(call.arguments.get(key))}, which lacks {_shown(text)}"
+    if call.status != "success" and "error" not in wanted.result:
+        yield f"{call.name} failed: {_shown(call.result)}"
+        return
+    for key, value in wanted.result.items():
+        if not _same(value, call.fields.get(key)):
+            yield f"{call.name} returned {key} {_shown(call.fields.get(key))}, not {_shown(value)}"
+    for key in wanted.quoted:
+        if call.fields.get(key) in (None, ""):
+            yield f"{call.name} returned no {key}"
+        elif _plain(str(call.fields[key])) not in _plain(reply):
+            yield f"the reply lacks the {key} that {call.name} returned, {_shown(call.fields[key])}"
+
+
+def _same(wanted: JsonValue, got: JsonValue) -> bool:
+    """Equal, where an amount may travel as a number or as text: 99, 99.0 and "99.00" agree."""
+    if all(re.fullmatch(r"-?(0|[1-9]\d*)(\.\d+)?", str(value)) for value in (wanted, got)):
+        return Decimal(str(wanted)) == Decimal(str(got))
+    return type(wanted) is type(got) and wanted == got
+
+
+def _plain(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).translate(TYPOGRAPHY).casefold().split())
+
+
+def _shown(value: JsonValue) -> str:
+    text = json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= 200 else f"{text[:200]}…"

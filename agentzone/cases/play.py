@@ -1,0 +1,92 @@
+"""Plays a case against a deployed agent."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+from uuid import uuid4
+
+from agentzone.cases.case import Case, Turn
+from agentzone.cases.checks import check
+from agentzone.cases.exchange import Exchange
+from agentzone.client import Client, ServiceError
+
+# The service refuses these before the turn starts, so sending it again repeats nothing.
+TOO_SOON = {"RATE_LIMITED", "OVERLOADED", "SESSION_BUSY"}
+PATIENCE_SECONDS = 180
+LONGEST_PAUSE_SECONDS = 10
+
+
+@dataclass
+class Conversation:
+    """A fresh session with a long-term memory of its own, which no other run or person shares."""
+
+    agent: str
+    session_id: str = field(default_factory=lambda: str(uuid4()))
+    memory_scope: str = field(default_factory=lambda: uuid4().hex[:16])
+
+    def say(self, turn: Turn, client: Client) -> Exchange:
+        """Play one turn and check its reply. A failure of the service is recorded, not raised."""
+        for _ in _attempts(turn.retry_seconds):
+            if turn.new_session:
+                self.session_id = str(uuid4())
+            exchange = self._exchange(turn, client)
+            if exchange.error or not exchange.failures:
+                break
+        return exchange
+
+    def _exchange(self, turn: Turn, client: Client) -> Exchange:
+        asked = {"prompt": turn.prompt, "expected": turn.expected, "new_session": turn.new_session}
+        try:
+            final, seconds = self._invoke(turn.prompt, client)
+        except ServiceError as error:
+            failure = f"no reply: {error.code}: {error.message}"
+            return Exchange.model_validate(asked | {"error": error.code, "failures": [failure]})
+        exchange = Exchange.model_validate(
+            asked
+            | final["usage"]
+            | {
+                "reply": final["output_text"],
+                "tool_calls": final["tool_calls"],
+                "sources": [citation["source"] for citation in final.get("citations", [])],
+                "model": final.get("model"),
+                "seconds": round(seconds, 3),
+            }
+        )
+        exchange.failures = check(turn, exchange)
+        return exchange
+
+    def _invoke(self, prompt: str, client: Client) -> tuple[dict[str, Any], float]:
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while True:
+            started = time.monotonic()
+            try:
+                final = client.invoke(
+                    prompt, session_id=self.session_id, agent=self.agent, memory_scope=self.memory_scope
+                )
+                return final, time.monotonic() - started
+            except ServiceError as error:
+                if error.code not in TOO_SOON or started > deadline:
+                    raise
+                time.sleep(1 if error.retry_after is None else error.retry_after)
+
+
+def play(case: Case, client: Client, agent: str) -> list[Exchange]:
+    """Play the case's turns in order, up to the first that gets no reply."""
+    conversation = Conversation(agent)
+    exchanges = []
+    for turn in case.conversation:
+        exchanges.append(conversation.say(turn, client))
+        if exchanges[-1].error:
+            break
+    return exchanges
+
+
+def _attempts(seconds: float) -> Iterator[None]:
+    """Yield at once, then after growing pauses until the time is up."""
+    deadline, pause = time.monotonic() + seconds, 0.25
+    yield
+    while (left := deadline - time.monotonic()) > 0:
+        time.sleep(min(pause, left))
+        pause = min(pause * 2, LONGEST_PAUSE_SECONDS)
+        yield
