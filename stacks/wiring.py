@@ -1,0 +1,79 @@
+"""How one stack hands a value to another: through an SSM parameter under `/<project>/<env>/`.
+
+An export in use can be neither changed nor removed, which deadlocks a deploy. With `Fn::GetStackOutput` the
+consumer's template does not change, so the CDK CLI skips it and it keeps a stale value. The CLI always
+redeploys a stack that reads SSM parameters.
+"""
+
+from dataclasses import dataclass
+
+from aws_cdk import CfnOutput, CfnParameter, Environment, Stack
+from aws_cdk import aws_ssm as ssm
+from constructs import Construct
+
+from zonespec.naming import pascal_case
+from zonespec.zone import Zone
+
+
+@dataclass(frozen=True)
+class Wire:
+    """A value that a stack has published."""
+
+    producer: "ZoneStack"
+    name: str
+
+    def read(self, scope: Construct) -> str:
+        """The value, for use in the stack of `scope`, which then deploys after the producer."""
+        consumer = Stack.of(scope)
+        consumer.add_dependency(self.producer)
+        logical_id = pascal_case(f"{self.producer.part}-{self.name.replace('/', '-')}")
+        parameter = consumer.node.try_find_child(logical_id) or CfnParameter(
+            consumer,
+            logical_id,
+            type="AWS::SSM::Parameter::Value<String>",
+            default=self.producer.zone.names.parameter(self.producer.part, self.name),
+        )
+        assert isinstance(parameter, CfnParameter)
+        return parameter.value_as_string
+
+
+@dataclass(frozen=True)
+class WiredResource:
+    """A published resource: the name or id that API calls take, and the ARN that policies take."""
+
+    id: Wire
+    arn: Wire
+
+
+class ZoneStack(Stack):
+    """The stack `<project>-<env>-<part>`."""
+
+    def __init__(self, scope: Construct, zone: Zone, part: str, *, description: str) -> None:
+        super().__init__(
+            scope,
+            part,
+            stack_name=zone.names.stack(part),
+            description=description,
+            env=Environment(account=zone.environment.account, region=zone.environment.region),
+            termination_protection=zone.environment.protected,
+        )
+        self.zone = zone
+        self.part = part
+
+    def publish(self, name: str, value: str) -> Wire:
+        """Offer a value to other stacks, under a name such as `vpc/id`."""
+        ssm.CfnParameter(
+            self,
+            pascal_case(f"published-{name.replace('/', '-')}"),
+            name=self.zone.names.parameter(self.part, name),
+            type="String",
+            value=value,
+        )
+        return Wire(self, name)
+
+    def publish_resource(self, name: str, *, id: str, arn: str) -> WiredResource:
+        return WiredResource(self.publish(f"{name}/id", id), self.publish(f"{name}/arn", arn))
+
+    def output(self, key: str, value: str) -> None:
+        """Offer a value to the command line, under a key from `zonespec.outputs`."""
+        CfnOutput(self, f"{key}Output", key=str(key), value=value)
