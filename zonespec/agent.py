@@ -135,5 +135,6 @@ class Agent:
     @property
     def knowledge_folder(self) -> Path | None:
         """The documents to build a Knowledge Base from, or None if the agent needs none built."""
-        built = self.uses("retrieve") and not self.config.knowledge_base_configuration.knowledge_base_id
-        return self.folder / "knowledge" if built else None
+        folder = self.folder / "knowledge"
+        wanted = self.uses("retrieve") and not self.config.knowledge_base_configuration.knowledge_base_id
+        return folder if wanted and folder.is_dir() else None

@@ -4,7 +4,9 @@ import json
 import re
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, JsonValue
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, model_validator
+
+from zonespec.problems import suggest
 
 T = TypeVar("T")
 
@@ -17,6 +19,19 @@ class Section(BaseModel):
     model_config = ConfigDict(
         extra="forbid", frozen=True, use_attribute_docstrings=True, allow_inf_nan=False, defer_build=True
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_written(cls, given: Any) -> Any:
+        """A key with no value takes its default. An unknown key carries its fix to the error as its value."""
+        if not isinstance(given, dict):
+            return {} if given is None else given
+        known = cls.model_fields
+        return {
+            key: value if key in known else suggest(str(key), known)
+            for key, value in given.items()
+            if value is not None or key not in known
+        }
 
 
 class Unquoted(str):

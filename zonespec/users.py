@@ -13,3 +13,7 @@ CHAT_URL = f"http://localhost:{CHAT_PORT}/"
 
 UserName = LowerCase[Literal["smoke", "gold", "silver"]]
 Group = Annotated[str, matching(r"[A-Za-z0-9_-]{1,64}", "up to 64 letters, digits, _ or -")]
+
+
+def deployed_users(*, protected: bool) -> list[str]:
+    return [SMOKE_USER] if protected else [SMOKE_USER, *DEMO_USERS]

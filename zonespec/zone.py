@@ -11,7 +11,7 @@ from zonespec.naming import Names
 from zonespec.needs import Needs, Secret, Table
 from zonespec.problems import Problem
 from zonespec.target import Target
-from zonespec.users import CHAT_URL, DEMO_USERS, SMOKE_USER
+from zonespec.users import CHAT_URL, deployed_users
 
 
 @dataclass(frozen=True)
@@ -40,14 +40,12 @@ class Zone:
     @property
     def default_agent(self) -> str:
         """The project's default agent or, in an environment that leaves it out, the first one listed."""
-        return (
-            self.config.default_agent if self.config.default_agent in self.agents else next(iter(self.agents))
-        )
+        return self.config.default_agent if self.config.default_agent in self.agents else next(iter(self.agents))
 
     @property
     def users(self) -> list[str]:
         """The users that a deploy creates."""
-        return [SMOKE_USER] if self.environment.protected else [SMOKE_USER, *DEMO_USERS]
+        return deployed_users(protected=self.environment.protected)
 
     @property
     def groups(self) -> list[str]:
@@ -74,9 +72,7 @@ class Zone:
     @property
     def memory_strategies(self) -> list[Strategy]:
         wanted = [memory for agent in self.agents.values() if (memory := agent.config.memory_configuration)]
-        return [
-            strategy for strategy in STRATEGIES if any(strategy in memory.strategies for memory in wanted)
-        ]
+        return [strategy for strategy in STRATEGIES if any(strategy in memory.strategies for memory in wanted)]
 
     @property
     def session_stores(self) -> set[str]:
@@ -88,9 +84,7 @@ class Zone:
 
     @property
     def needs_vpc(self) -> bool:
-        return "fargate" in self.environment.hosts or any(
-            target.config.vpc for target in self.targets.values()
-        )
+        return "fargate" in self.environment.hosts or any(target.config.vpc for target in self.targets.values())
 
     @property
     def longest_turn_seconds(self) -> float:

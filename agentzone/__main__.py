@@ -1,0 +1,3 @@
+from agentzone.cli import main
+
+main()

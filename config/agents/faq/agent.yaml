@@ -1,0 +1,14 @@
+name: Shop help
+description: Answers common questions about the shop, and files bug reports about its website.
+
+model_configuration:
+  model_id: amazon.nova-2-lite-v1:0
+  temperature: 0.1
+  max_tokens: 1024
+
+prompt_variables:
+  FAQ: FAQ.json
+  SUPPORT_LINE: 1-800-555-0100
+
+tool_configuration:
+  - {type: gateway, name: tickets___create_bug_report}

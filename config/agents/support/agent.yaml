@@ -1,0 +1,37 @@
+name: Customer support
+description: Tracks orders, makes refunds, quotes loyalty discounts, and answers on products and policies.
+
+model_configuration:
+  model_id: amazon.nova-2-lite-v1:0
+  temperature: 0.1
+  max_tokens: 2048
+
+tool_configuration:
+  - type: gateway
+    name: orders___get_order
+    authoritative:
+      template: >-
+        Order {{ orderId }} is {{ status }}, and its total is ${{ total }}.
+        {%- if carrier is defined %} The carrier is {{ carrier }}, tracking number {{ trackingNumber }}.{% endif %}
+        {%- if refundId is defined %} It was refunded as {{ refundId }}.{% endif %}
+
+  - type: gateway
+    name: refunds___refund_order
+    authoritative:
+      template: "Your refund of ${{ amount }} for order {{ orderId }} is {{ status }}. Its id is {{ refundId }}."
+
+  - {type: strands-agents-tool, name: retrieve}
+  - {type: strands-agents-tool, name: browser}
+
+browser_configuration:
+  allowed_hosts: [example.com]
+
+memory_configuration:
+  strategies: [facts, preferences, summaries]
+
+guardrail_configuration:
+  mode: block
+  base_policy: true
+  content_filters: {HATE: HIGH, SEXUAL: HIGH, VIOLENCE: MEDIUM}
+  blocked_words: [counterfeit receipt]
+  blocked_message: Sorry, I can't help with that. I can help with orders, refunds, products and loyalty points.
