@@ -1,0 +1,163 @@
+"""What the service sends: the events of a turn, and the bodies of its other replies.
+
+Clients import these models too, so this module needs only Pydantic, and unknown fields are ignored.
+"""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+ToolStatus = Literal["running", "success", "error"]
+GuardrailSource = Literal["input", "output", "tool_result"]
+
+
+class Token(BaseModel):
+    """The next piece of the reply."""
+
+    type: Literal["token"] = "token"
+    data: str
+
+
+class Reasoning(BaseModel):
+    """The next piece of the model's reasoning."""
+
+    type: Literal["reasoning"] = "reasoning"
+    data: str
+
+
+class ToolState(BaseModel):
+    id: str
+    name: str
+    status: ToolStatus
+
+
+class ToolUpdate(BaseModel):
+    """A tool call has started or ended."""
+
+    type: Literal["tool_update"] = "tool_update"
+    tool: ToolState
+
+
+class GuardrailEvent(BaseModel):
+    """The guardrail found something. Findings name the rule, never the text that matched."""
+
+    type: Literal["guardrail"] = "guardrail"
+    source: GuardrailSource
+    action: Literal["detected", "masked", "blocked"]
+    findings: list[str]
+
+
+class ToolCall(ToolState):
+    """A call and its result. One left `running` was cut short, and may or may not have taken effect."""
+
+    arguments: dict[str, Any]
+    result: dict[str, Any] | str | None = None
+
+
+class Citation(BaseModel, frozen=True):
+    """A Knowledge Base passage that the model was given."""
+
+    source: str
+    excerpt: str
+    score: float | None = None
+
+
+class Usage(BaseModel):
+    input_tokens: int = 0
+    output_tokens: int = 0
+    total_tokens: int = 0
+
+
+class Outcome(BaseModel):
+    """What an agent said and did in answer to one prompt."""
+
+    output_text: str = ""
+    agent: str
+    model: str
+    stop_reason: Literal["end_turn", "max_tokens", "guardrail", "cancelled", "error"] = "end_turn"
+    tool_calls: list[ToolCall] = []
+    citations: list[Citation] = []
+    guardrail_events: list[GuardrailEvent] = []
+    verification: Literal["verified", "template"] | None = None
+    usage: Usage = Usage()
+
+
+class Final(Outcome):
+    """The turn has ended and is saved."""
+
+    type: Literal["final"] = "final"
+    session_id: str
+
+
+class Failure(BaseModel):
+    code: str
+    message: str
+
+
+class Error(Failure):
+    """The turn has failed."""
+
+    type: Literal["error"] = "error"
+    session_id: str
+
+
+Event = Token | Reasoning | ToolUpdate | GuardrailEvent | Final | Error
+
+
+class StructuredOutput(BaseModel):
+    output: Any
+    model: str
+    usage: Usage
+    guardrail_events: list[GuardrailEvent] = []
+
+
+class TranscriptTurn(Outcome):
+    """One turn as the user saw it. A blocked prompt is empty."""
+
+    number: int
+    prompt: str
+    started_at: datetime
+    status: Literal["running", "completed", "failed", "interrupted"]
+    error: Failure | None = None
+
+
+class TranscriptPage(BaseModel):
+    """Turns, oldest first. The cursor leads to older ones."""
+
+    session_id: str
+    turns: list[TranscriptTurn]
+    next_cursor: str | None = None
+
+
+class SessionSummary(BaseModel):
+    session_id: str
+    agent: str
+    title: str
+    turns: int
+    updated_at: datetime
+    busy: bool
+
+
+class SessionPage(BaseModel):
+    """Sessions, newest first."""
+
+    sessions: list[SessionSummary]
+    next_cursor: str | None = None
+
+
+class AgentSummary(BaseModel):
+    id: str
+    name: str
+    description: str
+
+
+class AgentDetails(AgentSummary):
+    """One agent's active configuration, and the agents to choose from."""
+
+    model: str
+    tools: list[str]
+    guardrail: Literal["detect", "block"] | None
+    memory: bool
+    default_agent: str
+    agents: list[AgentSummary]

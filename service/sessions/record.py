@@ -1,0 +1,47 @@
+"""The stored form of a turn."""
+
+import json
+from typing import Any, Self
+
+from pydantic import BaseModel
+
+from service.errors import ServiceError
+from service.events import TranscriptTurn
+
+VERSION = 1
+
+
+class Window(BaseModel):
+    """What the model is shown of earlier turns."""
+
+    summary: str = ""
+    turns: list[list[dict[str, Any]]] = []
+    """Each turn's messages, as Bedrock's Converse takes them."""
+
+
+class Record(BaseModel):
+    """One turn, and all that the next one needs, so that a turn reads one record however long the session."""
+
+    version: int = VERSION
+    previous: str | None
+    """The name of the record of the turn before."""
+    holder: str
+    """The lease under which it was written."""
+    expires_at: int
+    turn: TranscriptTurn
+    window: Window
+
+    @classmethod
+    def parse(cls, data: bytes) -> Self:
+        fields = json.loads(data)
+        check_version(fields["version"])
+        return cls.model_validate(fields)
+
+
+def check_version(version: int) -> None:
+    if version > VERSION:
+        raise ServiceError(
+            "SESSION_TOO_NEW",
+            f"This session is in format {version}, and this release of agentzone reads up to {VERSION}. "
+            "Upgrade, or start a new session.",
+        )
