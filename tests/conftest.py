@@ -2,7 +2,10 @@
 
 import os
 
+import pytest
 from hypothesis import settings
+
+from tests.project import minimal_project
 
 for name in [name for name in os.environ if name.startswith(("AWS_", "AGENTZONE_", "CDK_DEFAULT_"))]:
     del os.environ[name]
@@ -23,3 +26,8 @@ os.environ.update(
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def project(tmp_path):
+    return minimal_project(tmp_path.resolve() / "project")
