@@ -29,4 +29,5 @@ environments:
     protected: true
     domain: {name: agents.example.com, zone_id: Z0000000000000, zone_name: example.com}
     log_retention_days: 365
+    alarm_emails: [oncall@example.com]
     monthly_budget_usd: 500
