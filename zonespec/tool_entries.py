@@ -1,6 +1,9 @@
 """Where an agent's tools come from: `tool_configuration`, `mcp_server_configuration` and the catalog's settings."""
 
+import re
+from dataclasses import dataclass
 from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
 
 from pydantic import model_validator
 
@@ -58,11 +61,42 @@ class ToolEntry(Section):
         return self
 
 
+@dataclass(frozen=True)
+class UvxCommand:
+    """What `uvx ARGS` would install, and what it would then run."""
+
+    requirements: tuple[str, ...]
+    program: str
+    args: tuple[str, ...]
+
+    @classmethod
+    def parse(cls, args: list[str]) -> Self:
+        options: dict[str, list[str]] = {"--from": [], "--with": []}
+        words = iter(args)
+        for word in words:
+            option, _, value = word.partition("=")
+            if option in options:
+                options[option].append(_requirement(value or next(words, "")))
+            elif not word.startswith("-"):
+                requirements = (*(options["--from"] or [_requirement(word)]), *options["--with"])
+                return cls(requirements, re.split(r"[@\[=<>~!]", word)[0], tuple(words))
+            elif word not in ("-q", "--quiet"):
+                raise ValueError(f"gives uvx the option {option}; only --from and --with are understood")
+        raise ValueError("runs uvx with no package; name one in args")
+
+
+def _requirement(package: str) -> str:
+    """uvx's `name@1.2` and `name@latest`, as pip would write them."""
+    return re.sub(r"^([\w.,\[\]-]+)@(?=\d)", r"\1==", package.removesuffix("@latest"))
+
+
 class McpServer(Section):
-    """An MCP server, all of whose tools the model may call."""
+    """An MCP server whose tools the model may call."""
 
     type_server: LowerCase[Literal["stdio", "http"]]
     """A child process of the service, or a Streamable HTTP endpoint."""
+    tools: list[Text] = []
+    """The only tools to take from it. Empty means all."""
     command: Text | None = None
     """stdio: the program. A `uvx` package is installed when the image is built."""
     args: list[str] = []
@@ -81,22 +115,33 @@ class McpServer(Section):
     @model_validator(mode="after")
     def _fits_its_transport(self) -> Self:
         http_keys = {"url", "bearer_token_secret"}
-        given = self.model_fields_set - {"type_server"}
-        needed, foreign = (
-            ("url", given - http_keys) if self.type_server == "http" else ("command", given & http_keys)
-        )
+        given = self.model_fields_set - {"type_server", "tools"}
+        needed, foreign = ("url", given - http_keys) if self.type_server == "http" else ("command", given & http_keys)
         if getattr(self, needed) is None:
             raise ValueError(f"is a {self.type_server} server with no {needed}; add it")
         if foreign:
             raise ValueError(f"is a {self.type_server} server; remove {', '.join(sorted(foreign))}")
+        if self.command == "uvx":
+            UvxCommand.parse(self.args)
         return self
+
+    @property
+    def uvx(self) -> UvxCommand | None:
+        return UvxCommand.parse(self.args) if self.command == "uvx" else None
+
+    @property
+    def label(self) -> str:
+        """A name for messages. It leaves out arguments and a URL's path, which may hold a key."""
+        if self.url:
+            return str(urlsplit(self.url).hostname)
+        return self.uvx.program if self.uvx else str(self.command)
 
 
 class HttpRequestConfiguration(Section):
     """Limits of the `http_request` tool."""
 
     allowed_hosts: list[HostPattern] = []
-    """The only hosts it may reach; these may be private or `http://`. Empty means any public HTTPS host."""
+    """The only hosts it may reach; one with no `*.` may be private. Empty means any public HTTPS host."""
     max_bytes: Annotated[int, between(1_000, 5_000_000)] = 200_000
     """How much of a response is read."""
     timeout_seconds: Annotated[float, between(1, 120)] = 15

@@ -1,0 +1,91 @@
+"""What a function in an agent's `tools.py` can ask of the platform.
+
+    from service import toolkit
+
+    @toolkit.tool
+    def points() -> dict:
+        "The user's loyalty points."
+        return toolkit.call_gateway("customers___get_profile")
+
+A plain `def` runs in a thread, so these calls may block. An `async def` reaches them by `asyncio.to_thread`.
+"""
+
+import asyncio
+from contextlib import suppress
+from functools import cache
+from threading import Lock
+from typing import Any
+
+import boto3
+from strands import tool
+
+from service.tools import mcp_tools
+from service.tools.code_interpreter import run_in_sandbox
+from service.tools.results import ToolError, result_fields, structured
+from service.tools.turn_context import RUNNING, TurnContext, User, current_turn
+
+__all__ = ["ToolError", "User", "call_gateway", "environment", "run_python", "secret", "table", "tool", "user"]
+
+_dynamodb = cache(lambda region: boto3.Session().resource("dynamodb", region_name=region))
+_dynamodb_lock = Lock()
+
+
+def user() -> User:
+    """Who is asking. Take identity from here, never from an argument, which the model writes."""
+    return current_turn().user
+
+
+def environment() -> dict[str, str]:
+    """The agent's `environment` settings."""
+    return dict(current_turn().agent.config.environment)
+
+
+def secret(name: str) -> str:
+    """The value of one of the agent's `secrets`, at most five minutes old."""
+    return _blocking_turn().secret(name)
+
+
+def table(name: str) -> Any:
+    """One of the agent's `tables`, as a boto3 `Table`."""
+    turn = _blocking_turn()
+    if name not in turn.resources.tables:
+        raise ToolError("NOT_CONFIGURED", f"The agent has no table {name}. List it under tables, and deploy.")
+    with _dynamodb_lock:  # boto3 resources are not thread-safe, though the client beneath a table is.
+        return _dynamodb(turn.settings.region).Table(turn.resources.tables[name])
+
+
+def call_gateway(name: str, /, **arguments: Any) -> dict[str, Any]:
+    """Call a Gateway tool as the user. A refusal is raised as a `ToolError` with the tool's own code.
+
+    Returns the tool's JSON object, or `{"text": ...}` if it gave anything else.
+    """
+    turn = _blocking_turn(using=name)
+    call = mcp_tools.call(turn.call_gateway, name, {"toolUseId": "", "name": name, "input": arguments})
+    pending = asyncio.run_coroutine_threadsafe(call, turn.loop)
+    with turn.sessions.stopping(pending.cancel):
+        result = structured(pending.result())
+    text = "\n".join(block.get("text", "") for block in result["content"])
+    fields = result_fields(result)
+    if fields is None:
+        fields = {"text": text}
+    if result["status"] == "error":
+        raise ToolError(str(fields.get("error", "TOOL_FAILED")), str(fields.get("message", text)))
+    return fields
+
+
+def run_python(code: str) -> str:
+    """Run a program in a fresh Code Interpreter session, and return what it printed.
+
+    Raises a `ToolError` whose code is `CODE_FAILED` or `SANDBOX_UNAVAILABLE`.
+    """
+    return run_in_sandbox(_blocking_turn(using="code_interpreter"), code)
+
+
+def _blocking_turn(using: str | None = None) -> TurnContext:
+    turn, entry = RUNNING.get()
+    if using and using not in entry.uses:
+        raise ToolError("NOT_CONFIGURED", f"{entry.name} calls {using}. List that under its uses in agent.yaml.")
+    with suppress(RuntimeError):
+        if asyncio.get_running_loop() is turn.loop:
+            raise ToolError("NOT_CONFIGURED", f"{entry.name} would stall every turn. Make it a plain def.")
+    return turn

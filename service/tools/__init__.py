@@ -1,0 +1,1 @@
+"""An agent's tools: the Gateway, MCP servers, the catalog and `tools.py`. A turn gets them from `Toolbox`."""

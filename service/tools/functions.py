@@ -1,0 +1,69 @@
+"""The `@tool` functions of an agent's `tools.py`."""
+
+import importlib
+import sys
+import traceback
+from pathlib import Path
+from types import ModuleType
+
+from strands.tools.decorator import DecoratedFunctionTool
+from strands.types.tools import AgentTool
+
+from service.tools.install import packages_folder
+from zonespec.agent import Agent
+from zonespec.problems import ConfigError, Problem, suggest
+
+
+def load_functions(agent: Agent) -> dict[str, AgentTool]:
+    """Import the agent's `tools.py` afresh, and return the functions that `agent.yaml` lists."""
+    names = [entry.name for entry in agent.config.tool_configuration if entry.type == "self-created-tool"]
+    if not names:
+        return {}
+    try:
+        module = _import_tools(agent)
+    except Exception as error:
+        raise ConfigError([_import_problem(agent.folder.resolve(), error)]) from error
+    found: dict[str, AgentTool] = {
+        value.tool_name: value for value in vars(module).values() if isinstance(value, DecoratedFunctionTool)
+    }
+    if missing := [name for name in names if name not in found]:
+        raise ConfigError(
+            Problem(agent.folder / "tools.py", 0, f"has no @tool function {name}; {suggest(name, found)}")
+            for name in missing
+        )
+    return {name: found[name] for name in names}
+
+
+def _import_tools(agent: Agent) -> ModuleType:
+    """Each folder is a package of its own, so two agents can both have a `rules.py`."""
+    package = ModuleType(f"agentzone_agent_{agent.id.replace('-', '_')}")
+    package.__path__ = [str(agent.folder.resolve())]
+    for name in [name for name in list(sys.modules) if name.partition(".")[0] == package.__name__]:
+        del sys.modules[name]
+    sys.modules[package.__name__] = package
+    if str(packages_folder()) not in sys.path:
+        sys.path.append(str(packages_folder()))
+    importlib.invalidate_caches()
+    # Bytecode would litter config/, and it hides a second save within the same second.
+    previous, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    try:
+        return importlib.import_module(f"{package.__name__}.tools")
+    finally:
+        sys.dont_write_bytecode = previous
+
+
+def _import_problem(folder: Path, error: Exception) -> Problem:
+    if isinstance(error, SyntaxError) and error.filename:
+        return Problem(Path(error.filename), error.lineno or 0, f"is not valid Python: {error.msg}")
+    message = f"failed while it was imported: {error!r}"
+    if isinstance(error, ModuleNotFoundError):
+        message = (
+            f"imports {error.name}, a file beside it; write: from . import {error.name}"
+            if (folder / f"{error.name}.py").exists()
+            else f"imports {error.name}, which is not installed; list its package in the agent's"
+            " requirements.txt, then restart agentzone dev or deploy again"
+        )
+    frames = traceback.extract_tb(error.__traceback__)
+    if own := [frame for frame in frames if Path(frame.filename).is_relative_to(folder)]:
+        return Problem(Path(own[-1].filename), own[-1].lineno or 0, message)
+    return Problem(folder / "tools.py", 0, message)

@@ -1,0 +1,50 @@
+"""AgentCore Gateway, always called with the user's own token."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from mcp import types
+
+from service.tools.http_server import HttpServer
+from service.tools.mcp_tools import ServerDownError
+from service.tools.results import ToolsUnavailable
+
+logger = logging.getLogger(__name__)
+
+
+class Gateway:
+    def __init__(self, url: str | None) -> None:
+        # The handshake is all that a Gateway is sure to speak; probing for more costs a request per call.
+        self._server = HttpServer(url, "legacy") if url else None
+
+    async def list_tools(self, token: str, groups: tuple[str, ...]) -> list[types.Tool]:
+        """Policies hide tools by group, so users in the same groups share a listing."""
+        with self._explained() as server:
+            return await server.list_tools(token, frozenset(groups))
+
+    async def call_tool(self, token: str, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
+        with self._explained() as server:
+            return await server.call_tool(token, name, arguments)
+
+    async def close(self) -> None:
+        if self._server:
+            await self._server.close()
+
+    @contextmanager
+    def _explained(self) -> Iterator[HttpServer]:
+        if not self._server:
+            raise ToolsUnavailable(
+                "GATEWAY_UNAVAILABLE",
+                "This agent has Gateway tools, but the environment has no Gateway yet. Deploy it again.",
+            )
+        try:
+            yield self._server
+        except ServerDownError as error:
+            logger.error("The Gateway is unavailable: %s", error)
+            raise ToolsUnavailable(
+                "GATEWAY_UNAVAILABLE",
+                "The agent cannot reach its tools right now. Try again in a minute, and if you asked for a"
+                " change, ask first whether it was made. If this goes on, tell the team that runs the agent.",
+            ) from error

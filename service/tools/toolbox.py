@@ -1,0 +1,89 @@
+"""Gives each turn its tools, merged from the Gateway, MCP servers, the catalog and `tools.py`."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Iterable
+from contextlib import asynccontextmanager
+from functools import partial
+from typing import Any, Self
+
+from strands.types.tools import AgentTool
+
+from service.tools.browser import browser
+from service.tools.code_interpreter import code_interpreter
+from service.tools.functions import load_functions
+from service.tools.gateway import Gateway
+from service.tools.http_request import http_request
+from service.tools.mcp_servers import McpServers
+from service.tools.retrieve import retrieve
+from service.tools.secrets import Secrets
+from service.tools.turn_context import TurnContext, User
+from service.tools.turn_tools import TurnTools
+from zonespec.agent import Agent
+from zonespec.settings import AgentResources, ServiceSettings
+
+CATALOG: dict[str, AgentTool] = {tool.tool_name: tool for tool in (http_request, retrieve, code_interpreter, browser)}
+
+
+class Toolbox:
+    """One per process. `client` returns the shared boto3 client of a service, and is called in threads."""
+
+    def __init__(self, settings: ServiceSettings, client: Callable[[str], Any]) -> None:
+        self._settings = settings
+        self._client = client
+        self._secrets = Secrets(client)
+        self._gateway = Gateway(settings.gateway_url)
+        self._servers = McpServers()
+        self._functions: dict[str, dict[str, AgentTool]] = {}
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await asyncio.gather(self._gateway.close(), self._servers.keep_only([]))
+
+    async def prepare(self, agents: Iterable[Agent]) -> None:
+        """Take on a new set of agents. After a `ConfigError`, the previous set still works."""
+        agents = list(agents)
+        loaded = {agent.id: await asyncio.to_thread(load_functions, agent) for agent in agents}
+        # A turn that began before a reload may still ask for a function that has since been removed.
+        self._functions |= {id_: self._functions.get(id_, {}) | found for id_, found in loaded.items()}
+        await self._servers.keep_only(agents)
+
+    @asynccontextmanager
+    async def for_turn(
+        self, agent: Agent, resources: AgentResources, user: User, token: str
+    ) -> AsyncIterator[TurnTools]:
+        """The agent's tools, acting for one user. Raises `ToolsUnavailable` if they cannot be listed."""
+        turn = TurnContext(
+            settings=self._settings,
+            agent=agent,
+            resources=resources,
+            user=user,
+            client=self._client,
+            secret=partial(self._secrets.read, resources),
+            call_gateway=partial(self._gateway.call_tool, token),
+        )
+        try:
+            yield await self._gather(turn, token)
+        finally:
+            if turn.sessions.end():
+                await asyncio.shield(asyncio.to_thread(turn.sessions.stop_all))
+
+    async def _gather(self, turn: TurnContext, token: str) -> TurnTools:
+        tools = TurnTools(turn)
+        entries = turn.agent.config.tool_configuration
+        for entry in entries:
+            if entry.type == "strands-agents-tool":
+                tools.add_function(entry, CATALOG[entry.name])
+            elif entry.type == "self-created-tool":
+                tools.add_function(entry, self._functions[turn.agent.id][entry.name])
+        if declared := {entry.name for entry in entries if entry.type == "gateway"}:
+            # A declared tool that the Gateway does not list is one that a policy keeps from this user.
+            for tool in await self._gateway.list_tools(token, turn.user.groups):
+                if tool.name in declared:
+                    tools.add_mcp_tool("gateway", tool, turn.call_gateway)
+        for config in turn.agent.config.mcp_server_configuration:
+            offered, call_tool = await self._servers.tools(turn, config)
+            for tool in offered:
+                tools.add_mcp_tool(config.label, tool, call_tool)
+        return tools

@@ -1,0 +1,104 @@
+"""The tools of one turn, each bound to that turn's user."""
+
+import logging
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Any
+
+from mcp import types
+from strands.types.tools import AgentTool, ToolGenerator, ToolResult, ToolSpec, ToolUse
+
+from service.tools import mcp_tools
+from service.tools.results import Citation, ToolError, ToolsUnavailable, failure_result, structured
+from service.tools.turn_context import RUNNING, TurnContext
+from zonespec.tool_entries import ToolEntry
+
+logger = logging.getLogger(__name__)
+
+
+class TurnTools:
+    def __init__(self, context: TurnContext) -> None:
+        self.tools: list[AgentTool] = []
+        self.failure: ToolsUnavailable | None = None
+        """Set by a call after which the turn should end. That call still has a result, so history is whole."""
+        self._context = context
+        self._sources: dict[str, str] = {}
+
+    @property
+    def citations(self) -> list[Citation]:
+        return self._context.citations
+
+    def is_untrusted(self, name: str) -> bool:
+        """Whether a tool's text comes from outside the agent's own code."""
+        return self._sources.get(name) != "self-created-tool"
+
+    def add_function(self, entry: ToolEntry, function: AgentTool) -> None:
+        self._add(entry.type, function.tool_spec, partial(self._call_function, entry, function))
+
+    def add_mcp_tool(self, source: str, tool: types.Tool, call_tool: mcp_tools.CallTool) -> None:
+        self._add(source, mcp_tools.tool_spec(tool), lambda use, _: mcp_tools.call(call_tool, tool.name, use))
+
+    def _add(self, source: str, spec: ToolSpec, call: "Call") -> None:
+        name = spec["name"]
+        if name in self._sources:
+            raise ToolsUnavailable(
+                "TOOL_NAME_CLASH",
+                f"Agent {self._context.agent.id} has two tools named {name}, from {self._sources[name]} and"
+                f" {source}. In its agent.yaml, remove one, or list the wanted ones under the server's tools.",
+            )
+        self._sources[name] = source
+        self.tools.append(_Tool(spec, partial(self._explained, call)))
+
+    async def _explained(self, call: "Call", use: ToolUse, state: dict[str, Any]) -> ToolResult:
+        try:
+            return structured(await call(use, state))
+        except ToolError as error:
+            if isinstance(error, ToolsUnavailable):
+                self.failure = error
+            return failure_result(use["toolUseId"], error)
+        except Exception:
+            # An exception's text can hold ARNs, hosts or secrets, so the model never sees it.
+            logger.exception("The tool %s failed", use["name"])
+            message = f"{use['name']} failed and gave no result. The cause is in the service's log."
+            return failure_result(use["toolUseId"], ToolError("TOOL_FAILED", message))
+
+    async def _call_function(
+        self, entry: ToolEntry, function: AgentTool, use: ToolUse, state: dict[str, Any]
+    ) -> ToolResult:
+        token = RUNNING.set((self._context, entry))
+        try:
+            *_, last = [event async for event in function.stream(use, state)]
+        finally:
+            RUNNING.reset(token)
+        # Strands catches what a function raises, and reports bad arguments as a ValueError.
+        if type(last.exception) is ValueError:
+            raise ToolError("INVALID_ARGUMENTS", str(last.exception))
+        if last.exception:
+            raise last.exception
+        result: ToolResult = last.tool_result
+        return result
+
+
+Call = Callable[[ToolUse, dict[str, Any]], Awaitable[ToolResult]]
+
+
+class _Tool(AgentTool):
+    def __init__(self, spec: ToolSpec, call: Call) -> None:
+        super().__init__()
+        self._spec = spec
+        self._call = call
+
+    @property
+    def tool_name(self) -> str:
+        return self._spec["name"]
+
+    @property
+    def tool_spec(self) -> ToolSpec:
+        return self._spec
+
+    @property
+    def tool_type(self) -> str:
+        return "python"
+
+    async def stream(self, tool_use: ToolUse, invocation_state: dict[str, Any], **_: Any) -> ToolGenerator:
+        yield await self._call(tool_use, invocation_state)
