@@ -101,7 +101,9 @@ def _install_packages(files: list[Path]) -> None:
 
 
 def _uv(source: Path, *arguments: str) -> None:
-    done = subprocess.run([sys.executable, "-m", "uv", "--quiet", *arguments], capture_output=True, text=True)
+    # uv is beside this Python where agentzone is installed, and on PATH while the image is built.
+    uv = shutil.which("uv", path=Path(sys.executable).parent) or "uv"
+    done = subprocess.run([uv, "--quiet", *arguments], capture_output=True, text=True)
     if done.returncode:
         raise ConfigError([Problem(source, 0, f"its packages could not be installed:\n{done.stderr.strip()}")])
 

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
 from pydantic_core import from_json
 from strands.types.tools import ToolResult, ToolResultContent
 
@@ -21,16 +20,6 @@ class ToolError(Exception):
 
 class ToolsUnavailable(ToolError):  # noqa: N818
     """A failure that ends the turn, since no reply made without these tools could be trusted."""
-
-
-class Citation(BaseModel):
-    """A passage that a turn retrieved."""
-
-    model_config = ConfigDict(frozen=True)
-
-    source: str
-    excerpt: str
-    score: float | None = None
 
 
 def result_fields(result: ToolResult) -> dict[str, Any] | None:

@@ -6,7 +6,8 @@ from typing import Any
 from botocore.exceptions import BotoCoreError, ClientError
 from strands import tool
 
-from service.tools.results import Citation, ToolError
+from service.events import Citation
+from service.tools.results import ToolError
 from service.tools.turn_context import current_turn
 
 logger = logging.getLogger(__name__)

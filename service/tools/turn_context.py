@@ -6,9 +6,9 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
 
+from service.events import Citation
 from service.tools.billed_sessions import BilledSessions
 from service.tools.mcp_tools import CallTool
-from service.tools.results import Citation
 from zonespec.agent import Agent
 from zonespec.settings import AgentResources, ServiceSettings
 from zonespec.tool_entries import ToolEntry

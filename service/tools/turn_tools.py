@@ -8,8 +8,9 @@ from typing import Any
 from mcp import types
 from strands.types.tools import AgentTool, ToolGenerator, ToolResult, ToolSpec, ToolUse
 
+from service.events import Citation
 from service.tools import mcp_tools
-from service.tools.results import Citation, ToolError, ToolsUnavailable, failure_result, structured
+from service.tools.results import ToolError, ToolsUnavailable, failure_result, structured
 from service.tools.turn_context import RUNNING, TurnContext
 from zonespec.tool_entries import ToolEntry
 

@@ -20,6 +20,22 @@ tool_configuration:
     authoritative:
       template: "Your refund of ${{ amount }} for order {{ orderId }} is {{ status }}. Its id is {{ refundId }}."
 
+  - type: self-created-tool
+    name: quote_loyalty
+    uses: [code_interpreter, customers___get_profile]
+    authoritative:
+      mode: template  # a quote has many figures, and a right one can sit in the wrong place
+      template: >-
+        {% if kind == "estimate" -%}
+        Estimate only: the points calculator is unavailable, so no points are redeemed.
+        Your {{ tier }} discount of {{ tierDiscountPercent }}% takes ${{ tierDiscount }} off ${{ orderTotal }},
+        for a total of ${{ total }}.
+        {%- else -%}
+        On ${{ orderTotal }}, {{ pointsRedeemed }} points take off ${{ pointsDiscount }} and
+        your {{ tier }} discount of {{ tierDiscountPercent }}% takes off ${{ tierDiscount }}, for a total of ${{ total }}.
+        You would earn {{ pointsEarned }} points and have {{ pointsAfter }} afterwards.
+        {%- endif %}
+
   - {type: strands-agents-tool, name: retrieve}
   - {type: strands-agents-tool, name: browser}
 
