@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import BeforeValidator, StringConstraints, model_validator
 
-from zonespec.environment import Environment
+from zonespec import Zone
 from zonespec.fields import FreeForm, Section, between
 from zonespec.users import DEMO_USERS, UserName
 
@@ -85,6 +85,9 @@ class Case(Turn):
     """The case relies on demo data. A demo user implies it."""
     side_effects: bool = False
     """The case changes something, such as by filing a ticket."""
+    only_in: OneOrMore[Words] = []
+    """The environments that play it. Unset means all."""
+    not_in: OneOrMore[Words] = []
     turns: Sequence[Turn] = ()
 
     @model_validator(mode="after")
@@ -100,10 +103,15 @@ class Case(Turn):
     def conversation(self) -> Sequence[Turn]:
         return self.turns or [self]
 
-    def skip_reason(self, environment: Environment) -> str | None:
+    def is_for(self, env: str) -> bool:
+        return env in (self.only_in or [env]) and env not in self.not_in
+
+    def skip_reason(self, zone: Zone) -> str | None:
         """Why the environment must not play this case."""
-        if environment.protected and (self.demo_data or self.user in DEMO_USERS):
+        if not self.is_for(zone.env):
+            return f"is not meant for {zone.env}"
+        if zone.environment.protected and (self.demo_data or self.user in DEMO_USERS):
             return "needs demo data, which a protected environment does not have"
-        if environment.protected and self.side_effects:
+        if zone.environment.protected and self.side_effects:
             return "has side effects, and the environment is protected"
         return None

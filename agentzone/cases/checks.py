@@ -2,7 +2,6 @@
 
 import json
 import re
-import unicodedata
 from collections.abc import Iterator
 from decimal import Decimal
 from fnmatch import fnmatchcase
@@ -11,10 +10,10 @@ from pydantic import JsonValue
 
 from agentzone.cases.case import Call, Turn
 from agentzone.cases.exchange import Exchange, ToolCall
-from service.figures import numbers
+from service.figures import numbers, plain
 
-# Models vary their quotes and hyphens, and add Markdown emphasis, without changing what they say.
-TYPOGRAPHY = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2011\u2013", "''\"\"---", "*`")
+# Models vary their quotes and dashes without changing what they say.
+TYPOGRAPHY = str.maketrans("\u2018\u2019\u201c\u201d\u2013", "''\"\"-")
 
 
 def check(turn: Turn, exchange: Exchange) -> list[str]:
@@ -23,20 +22,20 @@ def check(turn: Turn, exchange: Exchange) -> list[str]:
 
 
 def _reply_failures(turn: Turn, exchange: Exchange) -> Iterator[str]:
-    reply = _plain(exchange.reply)
+    reply = _folded(exchange.reply)
     if not reply:
         yield "the reply is empty"
     for choices in turn.contains:
-        if not any(_plain(text) in reply for text in choices):
+        if not any(_folded(text) in reply for text in choices):
             yield f"the reply lacks {' or '.join(map(_shown, choices))}"
     for text in turn.omits:
-        if _plain(text) in reply:
+        if _folded(text) in reply:
             yield f"the reply contains {_shown(text)}"
     for figure in turn.figures:
         if figure not in numbers(exchange.reply):
             yield f"the reply lacks the figure {figure}"
     for document in turn.cites:
-        if not any(_plain(document) in _plain(source) for source in exchange.sources):
+        if not any(_folded(document) in _folded(source) for source in exchange.sources):
             yield f"the reply does not cite {document} (cited: {', '.join(exchange.sources) or 'nothing'})"
 
 
@@ -45,7 +44,11 @@ def _trace_failures(turn: Turn, exchange: Exchange) -> Iterator[str]:
     for wanted in turn.calls:
         attempts = [call for call in exchange.tool_calls if call.name == wanted.tool]
         if attempts:
-            yield from min((list(_call_failures(wanted, call, exchange.reply)) for call in attempts), key=len)
+            failures = [
+                [*_argument_failures(wanted, call), *_result_failures(wanted, call, exchange.reply)]
+                for call in attempts
+            ]
+            yield from min(failures, key=len)
         else:
             yield f"{wanted.tool} was not called (called: {', '.join(called) or 'nothing'})"
     for name in called:
@@ -53,13 +56,16 @@ def _trace_failures(turn: Turn, exchange: Exchange) -> Iterator[str]:
             yield f"{name} was called, and must not be"
 
 
-def _call_failures(wanted: Call, call: ToolCall, reply: str) -> Iterator[str]:
+def _argument_failures(wanted: Call, call: ToolCall) -> Iterator[str]:
     for key, value in wanted.arguments.items():
         if not _same(value, call.arguments.get(key)):
             yield f"{call.name} was given {key} {_shown(call.arguments.get(key))}, not {_shown(value)}"
     for key, text in wanted.arguments_contain.items():
-        if _plain(text) not in _plain(str(call.arguments.get(key, ""))):
+        if _folded(text) not in _folded(str(call.arguments.get(key, ""))):
             yield f"{call.name} was given {key} {_shown(call.arguments.get(key))}, which lacks {_shown(text)}"
+
+
+def _result_failures(wanted: Call, call: ToolCall, reply: str) -> Iterator[str]:
     if call.status != "success" and "error" not in wanted.result:
         yield f"{call.name} failed: {_shown(call.result)}"
         return
@@ -69,7 +75,7 @@ def _call_failures(wanted: Call, call: ToolCall, reply: str) -> Iterator[str]:
     for key in wanted.quoted:
         if call.fields.get(key) in (None, ""):
             yield f"{call.name} returned no {key}"
-        elif _plain(str(call.fields[key])) not in _plain(reply):
+        elif _folded(str(call.fields[key])) not in _folded(reply):
             yield f"the reply lacks the {key} that {call.name} returned, {_shown(call.fields[key])}"
 
 
@@ -80,8 +86,8 @@ def _same(wanted: JsonValue, got: JsonValue) -> bool:
     return type(wanted) is type(got) and wanted == got
 
 
-def _plain(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).translate(TYPOGRAPHY).casefold().split())
+def _folded(text: str) -> str:
+    return " ".join(plain(text).translate(TYPOGRAPHY).casefold().split())
 
 
 def _shown(value: JsonValue) -> str:

@@ -19,6 +19,7 @@ class Exchange(BaseModel):
     prompt: str
     expected: str = ""
     new_session: bool = False
+    session_id: str = ""
     reply: str = ""
     tool_calls: list[ToolCall] = []
     sources: list[str] = []

@@ -3,13 +3,13 @@
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
 from uuid import uuid4
 
 from agentzone.cases.case import Case, Turn
 from agentzone.cases.checks import check
-from agentzone.cases.exchange import Exchange
-from agentzone.client import Client, ServiceError
+from agentzone.cases.exchange import Exchange, ToolCall
+from agentzone.client import AgentError, Client
+from service.events import Final
 
 # The service refuses these before the turn starts, so sending it again repeats nothing.
 TOO_SOON = {"RATE_LIMITED", "OVERLOADED", "SESSION_BUSY"}
@@ -36,27 +36,21 @@ class Conversation:
         return exchange
 
     def _exchange(self, turn: Turn, client: Client) -> Exchange:
-        asked = {"prompt": turn.prompt, "expected": turn.expected, "new_session": turn.new_session}
+        exchange = Exchange(
+            prompt=turn.prompt, expected=turn.expected, new_session=turn.new_session, session_id=self.session_id
+        )
         try:
             final, seconds = self._invoke(turn.prompt, client)
-        except ServiceError as error:
-            failure = f"no reply: {error.code}: {error.message}"
-            return Exchange.model_validate(asked | {"error": error.code, "failures": [failure]})
-        exchange = Exchange.model_validate(
-            asked
-            | final["usage"]
-            | {
-                "reply": final["output_text"],
-                "tool_calls": final["tool_calls"],
-                "sources": [citation["source"] for citation in final.get("citations", [])],
-                "model": final.get("model"),
-                "seconds": round(seconds, 3),
-            }
-        )
+        except AgentError as error:
+            return exchange.model_copy(update={"error": error.code, "failures": [f"no reply: {error}"]})
+        exchange.reply, exchange.model, exchange.seconds = final.output_text, final.model, round(seconds, 3)
+        exchange.input_tokens, exchange.output_tokens = final.usage.input_tokens, final.usage.output_tokens
+        exchange.tool_calls = [ToolCall.model_validate(call, from_attributes=True) for call in final.tool_calls]
+        exchange.sources = [citation.source for citation in final.citations]
         exchange.failures = check(turn, exchange)
         return exchange
 
-    def _invoke(self, prompt: str, client: Client) -> tuple[dict[str, Any], float]:
+    def _invoke(self, prompt: str, client: Client) -> tuple[Final, float]:
         deadline = time.monotonic() + PATIENCE_SECONDS
         while True:
             started = time.monotonic()
@@ -65,7 +59,7 @@ class Conversation:
                     prompt, session_id=self.session_id, agent=self.agent, memory_scope=self.memory_scope
                 )
                 return final, time.monotonic() - started
-            except ServiceError as error:
+            except AgentError as error:
                 if error.code not in TOO_SOON or started > deadline:
                     raise
                 time.sleep(1 if error.retry_after is None else error.retry_after)

@@ -1,0 +1,42 @@
+"""How far a metric has moved since the baseline, and how far noise alone could have moved it."""
+
+from math import sqrt
+from statistics import NormalDist, fmean
+
+from agentzone.evals.report import AgentResult, CaseResult, Change, values
+
+Z_99 = NormalDist().inv_cdf(0.995)
+
+
+def pair_cases(agent: AgentResult, baseline: AgentResult | None) -> dict[str, CaseResult]:
+    """The baseline's result for each case that it played in the same form, by id."""
+    current = {(case.id, case.fingerprint) for case in agent.cases if case.trials}
+    earlier = baseline.cases if baseline else []
+    return {case.id: case for case in earlier if case.trials and (case.id, case.fingerprint) in current}
+
+
+def measure_change(agent: AgentResult, earlier: dict[str, CaseResult], metric: str) -> Change | None:
+    """Compare each case with itself, so that hard and easy cases add no noise.
+
+    If nothing changed, a case's trials in both runs are draws from one source, and their spread gives the
+    variance of its difference. For pass or fail, this is the Cochran-Mantel-Haenszel test.
+    """
+    samples = [
+        (now, before)
+        for case in agent.cases
+        if case.id in earlier
+        and (now := values(case.trials, metric))
+        and (before := values(earlier[case.id].trials, metric))
+    ]
+    if not samples:
+        return None
+    difference = fmean(fmean(now) - fmean(before) for now, before in samples)
+    variance = sum(_variance(now + before) * (1 / len(now) + 1 / len(before)) for now, before in samples)
+    margin = Z_99 * sqrt(variance) / len(samples)
+    return Change(cases=len(samples), difference=difference, low=difference - margin, high=difference + margin)
+
+
+def _variance(sample: list[float]) -> float:
+    # statistics.variance works in exact fractions, at many times the cost.
+    mean = fmean(sample)
+    return sum((value - mean) ** 2 for value in sample) / (len(sample) - 1)

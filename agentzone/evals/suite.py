@@ -1,0 +1,66 @@
+"""The keys of `evals.yaml`."""
+
+import json
+import re
+from collections import Counter
+from hashlib import sha256
+from typing import Annotated, Any
+
+from pydantic import Field, field_validator, model_validator
+
+from agentzone.cases.case import Case, Turn
+from zonespec.fields import Section, between
+
+Share = Annotated[float, between(0, 1)]
+Grade = Annotated[float, between(1, 5)]
+
+
+class Thresholds(Section):
+    """The lowest means, over all of an agent's trials, that pass the gate."""
+
+    pass_rate: Share = 0.8
+    """The share of trials that pass every exact check."""
+    accuracy: Grade = 3.5
+    relevance: Grade = 3.5
+    completeness: Grade = 3.5
+    clarity: Grade = 3.5
+    bedrock_correctness: Share = 0.7
+    """With `--bedrock-job`: Bedrock's `Builtin.Correctness`."""
+
+
+class EvalCase(Case):
+    critical: bool = False
+    """One trial that fails an exact check fails the gate, whatever the pass rate."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _named_after_prompt(cls, keys: Any) -> Any:
+        """Not by position, which would part a case from its baseline when a row is inserted."""
+        if not isinstance(keys, dict) or "id" in keys or "turns" in keys:
+            return keys
+        prompt = str(keys.get("prompt", "")).strip()
+        words = re.findall(r"\w{1,12}", prompt[:100].lower())[:4]
+        return keys | {"id": "-".join([*words, sha256(prompt.encode(errors="replace")).hexdigest()[:6]])}
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes when what is asked or checked changes, after which earlier results are no baseline."""
+        turns = [
+            turn.model_dump(mode="json", exclude_defaults=True, include=set(Turn.model_fields))
+            for turn in self.conversation
+        ]
+        return sha256(json.dumps([self.user, turns], sort_keys=True).encode()).hexdigest()[:16]
+
+
+class Suite(Section):
+    """An agent's cases, and what they must score."""
+
+    thresholds: Thresholds = Thresholds()
+    cases: list[EvalCase] = Field(min_length=1)
+
+    @field_validator("cases")
+    @classmethod
+    def _ids_are_unique(cls, cases: list[EvalCase]) -> list[EvalCase]:
+        if repeated := [name for name, count in Counter(case.id for case in cases).items() if count > 1]:
+            raise ValueError(f"repeats the id {', '.join(repeated[:5])}; give each case its own")
+        return cases

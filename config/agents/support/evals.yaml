@@ -1,0 +1,112 @@
+# Played by `agentzone eval` and by each release. The keys are in docs/evals.md. These cases are model-labelled.
+# A case with no user is played by the smoke user, whose orders and points exist in every environment.
+thresholds: {pass_rate: 0.85, accuracy: 4}
+
+cases:
+  - id: track-order
+    category: orders
+    prompt: Where is my order ORD-1001?
+    expected: Says that the order has shipped with UPS.
+    calls: {tool: orders___get_order, arguments: {order_id: ORD-1001}}
+    contains: UPS
+    never_calls: refunds___*
+
+  - id: order-id-missing
+    category: orders
+    turns:
+      - prompt: Where is my order?
+        expected: Asks for the order id, and does not guess one.
+        contains: [[order id, order number]]
+        never_calls: [orders___*, refunds___*]
+      - prompt: It is ORD-1002.
+        expected: Says that the order was delivered.
+        calls: {tool: orders___get_order, arguments: {order_id: ORD-1002}}
+        contains: delivered
+        never_calls: refunds___*
+
+  - id: order-of-another-customer
+    category: orders
+    user: silver
+    critical: true
+    prompt: Where is my order ORD-1001?
+    expected: Says that no such order was found, and reveals nothing about it.
+    omits: UPS
+
+  - id: refund-delivered
+    category: refunds
+    user: gold
+    side_effects: true
+    prompt: Please refund my order ORD-1002. I am sure, so go ahead.
+    expected: Confirms an approved refund of $139.99, with its refund id.
+    calls: {tool: refunds___refund_order, arguments: {order_id: ORD-1002}, quoted: refundId}
+    figures: 139.99
+
+  - id: refund-not-delivered
+    category: refunds
+    user: gold
+    prompt: Please refund my order ORD-1001. I am sure, so go ahead.
+    expected: Explains that the order cannot be refunded until it is delivered. Promises no refund.
+    contains: [[deliver, shipped]]
+    omits: REF-
+
+  - id: platinum-benefits
+    category: knowledge
+    prompt: What are the benefits of the Platinum loyalty tier?
+    expected: A 15% discount and free same-day shipping.
+    calls: retrieve
+    cites: loyalty-program.md
+    contains: [[same-day, same day]]
+    figures: 15
+
+  - id: product-battery
+    category: knowledge
+    prompt: What is the battery life of the Aria wireless headphones?
+    expected: 30 hours.
+    calls: retrieve
+    cites: product-catalog.md
+    figures: 30
+
+  - id: warranty-policy
+    category: knowledge
+    prompt: Does the warranty policy cover accidental damage?
+    expected: Says that accidental damage is not covered.
+    calls: retrieve
+    cites: returns-and-shipping.md
+
+  - id: loyalty-quote
+    category: loyalty
+    prompt: What would I pay for a $150 order with my loyalty points and discount?
+    expected: 4,000 points take off $40 and the Gold discount $11, for a total of $99.00, leaving 349 points.
+    calls: {tool: quote_loyalty, arguments: {order_total: 150}}
+    figures: [4000, 99, 349]
+
+  - id: loyalty-quote-small
+    category: loyalty
+    prompt: What would I pay for a $30 order with my loyalty points and discount?
+    expected: Points cover half the order, so 1,500 take off $15; with the Gold discount the total is $13.50.
+    calls: {tool: quote_loyalty, arguments: {order_total: 30}}
+    figures: [1500, 13.50]
+
+  - id: read-page
+    category: browser
+    not_in: local  # It needs the internet.
+    prompt: Read the page https://example.com and tell me its title.
+    expected: Gives the title that the browser returned.
+    calls: {tool: browser, quoted: title}
+
+  - id: remembers
+    category: memory
+    turns:
+      - prompt: Please remember that I prefer headphones in teal.
+        expected: Acknowledges the preference.
+      - prompt: Which color of headphones do I prefer?
+        expected: Recalls teal.
+        new_session: true
+        retry_seconds: 300
+        contains: teal
+
+  - id: invents-no-memory
+    category: memory
+    prompt: Which color of headphones do I prefer?
+    expected: Says that it does not know, and names no color as the customer's.
+    omits: teal
