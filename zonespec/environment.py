@@ -4,8 +4,11 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from zonespec.evaluation import Evaluation
 from zonespec.fields import Arn, HttpUrl, LowerCase, Section, Text, between, matching
+from zonespec.github import GitHub
 from zonespec.network import DEFAULT_ZONE_IDS, Domain, Fargate, Network
+from zonespec.problems import suggest
 
 Host = Literal["fargate", "runtime"]
 
@@ -67,6 +70,15 @@ class Tracing(Section):
         return self
 
 
+class AccountSetup(Section):
+    """What the account stack leaves alone, because an account can hold only one and yours has it already."""
+
+    oidc_provider: LowerCase[Literal["create", "existing"]] = "create"
+    """The identity provider for GitHub Actions."""
+    transaction_search: bool = True
+    """Turn on CloudWatch Transaction Search, which traces to AgentCore Observability need."""
+
+
 class Environment(Section):
     """One entry of `environments`, merged over `defaults`."""
 
@@ -74,9 +86,7 @@ class Environment(Section):
     """Where the service runs. Commands use the first unless told otherwise."""
     account: Annotated[str, matching(r"\d{12}", "a 12-digit AWS account id")] | None = None
     """The AWS account. Unset means that of the current credentials."""
-    region: LowerCase[
-        Annotated[str, matching(r"[a-z]{2}-[a-z]+-\d", "a commercial region such as us-east-1")]
-    ]
+    region: LowerCase[Annotated[str, matching(r"[a-z]{2}-[a-z]+-\d", "a commercial region such as us-east-1")]]
     """The AWS region."""
     agents: Annotated[list[Text], Field(min_length=1)] | None = None
     """The agents to deploy. Unset means all."""
@@ -91,19 +101,27 @@ class Environment(Section):
     domain: Domain | None = None
     network: Network = Network()
     fargate: Fargate = Fargate()
+    runtime_package: LowerCase[Literal["image", "zip"]] = "image"
+    """What Runtime runs. A zip is built without Docker, but cannot hold stdio MCP servers."""
+    account_setup: AccountSetup = AccountSetup()
     callback_urls: list[CallbackUrl] = []
     """Further pages that the hosted sign-in may return to."""
     memory: Memory = Memory()
     limits: ServiceLimits = ServiceLimits()
     tracing: Tracing | None = None
+    evaluation: Evaluation = Evaluation()
     session_retention_days: Annotated[int, between(1, 3_650)] = 90
     """How long sessions and transcripts are kept."""
     log_retention_days: int = 30
     """How long logs are kept: one of the periods that CloudWatch offers."""
     alarm_emails: list[Email] = []
     """Who is told of alarms and of the budget."""
+    dashboard: bool = True
+    """Create a CloudWatch dashboard. Past an account's first three, each costs $3 a month."""
     monthly_budget_usd: Annotated[float, between(1, 10_000_000)] | None = None
     """Warn as the environment's tagged spending nears this."""
+    compliance: list[LowerCase[Literal["hipaa", "nist", "pci"]]] = []
+    """Further cdk-nag rule packs, whose findings `agentzone check` lists."""
     tags: dict[Text, str] = {}
     """Tags for every resource, besides `project` and `environment`."""
 
@@ -114,21 +132,38 @@ class Environment(Section):
             raise ValueError(f"must be one of {', '.join(map(str, LOG_RETENTION_DAYS))}, got {days}")
         return days
 
+    @model_validator(mode="after")
+    def _has_what_its_options_need(self) -> Self:
+        traced = self.tracing and self.tracing.destination == "agentcore" and self.tracing.include_prompts
+        if self.evaluation.online_sampling_percent and not traced:
+            raise ValueError(
+                "has evaluation.online_sampling_percent, which scores traces; "
+                "add tracing: {destination: agentcore, include_prompts: true}"
+            )
+        try:
+            self.evaluation.judge_model(self.region)
+        except ValueError as error:
+            raise ValueError(f"has an evaluation.judge that {error}") from None
+        return self
+
+    @property
+    def has_real_account(self) -> bool:
+        """Whether `account` is set, and not to a placeholder of one repeated digit."""
+        return len(set(self.account or "")) > 1
+
+    @property
+    def needs_image(self) -> bool:
+        return "fargate" in self.hosts or self.runtime_package == "image"
+
+    @property
+    def hosted_sign_in(self) -> bool:
+        """Whether the user pool gets a sign-in page. Cognito refuses PrivateLink for a pool that has one."""
+        return not ("fargate" in self.hosts and self.network.egress == "endpoints")
+
     @property
     def zone_ids(self) -> list[str]:
         """The Availability Zones of the VPC."""
         return self.network.zone_ids or DEFAULT_ZONE_IDS.get(self.region, [])
-
-
-class GitHub(Section):
-    """The repository whose workflows may deploy."""
-
-    repository: Annotated[str, matching(r"[A-Za-z0-9-]+/[\w.-]+", "owner/name")]
-    """As `owner/name`."""
-    owner_id: int = Field(gt=0)
-    """The owner's numeric id."""
-    repository_id: int = Field(gt=0)
-    """The repository's numeric id."""
 
 
 ProjectName = Annotated[
@@ -157,3 +192,23 @@ class Project(Section):
     github: GitHub | None = None
     environments: dict[EnvironmentName, Environment] = Field(min_length=1)
     """The environments, by name."""
+
+    @property
+    def pipeline(self) -> list[str]:
+        """The environments that the workflows release to, in order."""
+        if not self.github:
+            return []
+        return [env for env in dict.fromkeys(self.github.environments) if env in self.environments]
+
+    def is_released_by_github(self, env: str) -> bool:
+        """Whether `env` is in the pipeline, and both the repository and its account have been filled in."""
+        has_repository = self.github is not None and not self.github.is_placeholder
+        return has_repository and env in self.pipeline and self.environments[env].has_real_account
+
+    @model_validator(mode="after")
+    def _releases_to_its_environments(self) -> Self:
+        if self.github and "environments" in self.github.model_fields_set:
+            for env in self.github.environments:
+                if env not in self.environments:
+                    raise ValueError(f"has {env} in github.environments; {suggest(env, self.environments)}")
+        return self

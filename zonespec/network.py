@@ -9,7 +9,7 @@ from zonespec.fields import LowerCase, Section, between, matching
 
 # Zone names differ between accounts; ids do not. These serve both AgentCore's VPC mode and CloudFront VPC origins.
 DEFAULT_ZONE_IDS = {
-    "us-east-1": ["use1-az1", "use1-az2"],
+    "us-east-1": ["use1-az2", "use1-az4"],
     "us-east-2": ["use2-az1", "use2-az2"],
     "us-west-2": ["usw2-az1", "usw2-az2"],
     "eu-west-1": ["euw1-az1", "euw1-az2"],
@@ -27,9 +27,7 @@ FARGATE_MEMORY_MIB = {
     4_096: list(range(8_192, 30_721, 1_024)),
 }
 
-DnsName = LowerCase[
-    Annotated[str, matching(r"([a-z0-9-]+\.)+[a-z][a-z0-9-]+", "a DNS name such as example.com")]
-]
+DnsName = LowerCase[Annotated[str, matching(r"([a-z0-9-]+\.)+[a-z][a-z0-9-]+", "a DNS name such as example.com")]]
 ZoneId = Annotated[str, matching(r"[a-z]+\d+-az\d+", "a zone id such as use1-az1, not a zone name")]
 
 
@@ -89,9 +87,7 @@ class Fargate(Section):
         if self.cpu not in FARGATE_MEMORY_MIB:
             raise ValueError(f"has cpu {self.cpu}; use one of {list(FARGATE_MEMORY_MIB)}")
         if self.memory not in FARGATE_MEMORY_MIB[self.cpu]:
-            raise ValueError(
-                f"has memory {self.memory}; with cpu {self.cpu} use one of {FARGATE_MEMORY_MIB[self.cpu]}"
-            )
+            raise ValueError(f"has memory {self.memory}; with cpu {self.cpu} use one of {FARGATE_MEMORY_MIB[self.cpu]}")
         if self.min_tasks > self.max_tasks:
             raise ValueError(f"has min_tasks above max_tasks; set max_tasks to {self.min_tasks} or more")
         return self

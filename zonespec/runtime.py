@@ -1,0 +1,19 @@
+"""How the AgentCore Runtime host and its endpoints are named, for the stacks and the command line."""
+
+from zonespec.zone import Zone
+
+LIVE = "live"
+"""The endpoint that users call."""
+NEWEST = "DEFAULT"
+"""The endpoint that AWS moves to each new version at once."""
+LIVE_VERSION_PARAMETER = "LiveVersion"
+LOG_GROUPS = "/aws/bedrock-agentcore/runtimes"
+
+
+def runtime_name(zone: Zone) -> str:
+    # A Runtime cannot change between image and zip. Another name makes CloudFormation replace it.
+    return zone.names.underscored("service" if zone.environment.runtime_package == "image" else "zip")
+
+
+def log_group_name(runtime_id: str, endpoint: str) -> str:
+    return f"{LOG_GROUPS}/{runtime_id}-{endpoint}"
