@@ -1,0 +1,116 @@
+"""Teaches ministack's CloudFormation the resource types that it refuses."""
+
+import uuid
+from collections.abc import Callable
+from typing import Any
+
+import bedrock_types
+from ministack.core.responses import get_account_id, get_region
+from ministack.services import lambda_svc
+from ministack.services.cloudformation import custom_resource, provisioners
+
+Properties = dict[str, Any]
+Provisioned = tuple[str, dict[str, Any]]
+
+AGENTCORE = "arn:aws:bedrock-agentcore:{region}:{account}"
+VECTOR_BUCKET = "arn:aws:s3vectors:{region}:{account}:bucket/{id}"
+
+# What `Ref` and `Fn::GetAtt` give for a type that is only recorded. Any type not listed gets DEFAULT.
+DEFAULT = {"Ref": "{id}", "Id": "{id}", "Arn": "arn:aws:{service}:{region}:{account}:{id}"}
+RECORDED = {
+    "AWS::EC2::EIP": {"AllocationId": "eipalloc-{suffix}", "PublicIp": "192.0.2.1"},
+    "AWS::S3Vectors::VectorBucket": {"Ref": VECTOR_BUCKET, "VectorBucketArn": VECTOR_BUCKET},
+    "AWS::S3Vectors::Index": {"Ref": VECTOR_BUCKET + "/index/{id}", "IndexArn": VECTOR_BUCKET + "/index/{id}"},
+    "AWS::BedrockAgentCore::Gateway": {
+        "GatewayIdentifier": "{id}",
+        "GatewayArn": AGENTCORE + ":gateway/{id}",
+        "GatewayUrl": "https://{id}.gateway.invalid/mcp",
+    },
+    "AWS::BedrockAgentCore::GatewayTarget": {"TargetId": "{suffix}"},
+    "AWS::BedrockAgentCore::ApiKeyCredentialProvider": {
+        "CredentialProviderArn": AGENTCORE + ":token-vault/default/apikeycredentialprovider/{id}",
+        "ApiKeySecretArn.SecretArn": "arn:aws:secretsmanager:{region}:{account}:secret:{id}",
+    },
+    "AWS::BedrockAgentCore::PolicyEngine": {
+        "PolicyEngineId": "{id}",
+        "PolicyEngineArn": AGENTCORE + ":policy-engine/{id}",
+    },
+    "AWS::BedrockAgentCore::CodeInterpreterCustom": {
+        "CodeInterpreterId": "{id}",
+        "CodeInterpreterArn": AGENTCORE + ":code-interpreter-custom/{id}",
+    },
+    "AWS::BedrockAgentCore::BrowserCustom": {
+        "BrowserId": "{id}",
+        "BrowserArn": AGENTCORE + ":browser-custom/{id}",
+    },
+    "AWS::BedrockAgentCore::Runtime": {
+        "AgentRuntimeId": "{id}",
+        "AgentRuntimeArn": AGENTCORE + ":runtime/{id}",
+        "AgentRuntimeVersion": "1",
+    },
+    "AWS::BedrockAgentCore::RuntimeEndpoint": {
+        "AgentRuntimeEndpointArn": AGENTCORE + ":runtime/{id}/runtime-endpoint/{id}"
+    },
+}
+
+
+class Handlers(dict[str, dict[str, Any]]):
+    """ministack's handlers by type, and one that only records for every other AWS type."""
+
+    def __contains__(self, resource_type: object) -> bool:
+        return str(resource_type).startswith("AWS::")
+
+    def __missing__(self, resource_type: str) -> dict[str, Any]:
+        return _recording(resource_type)
+
+    def get(self, resource_type: str, default: Any = None) -> Any:
+        return self[resource_type] if resource_type.startswith("AWS::") else default
+
+
+def _recording(resource_type: str) -> dict[str, Any]:
+    service = resource_type.split("::")[1].lower()
+
+    def describe(resource_id: str) -> Provisioned:
+        values = {"region": get_region(), "account": get_account_id(), "service": service}
+        attributes = {
+            name: template.format(id=resource_id, suffix=resource_id[-10:], **values)
+            for name, template in (DEFAULT | RECORDED.get(resource_type, {})).items()
+        }
+        return attributes.pop("Ref"), attributes
+
+    return {
+        "create": lambda *_: describe(f"local-{uuid.uuid4().hex[:10]}"),
+        "update": lambda physical_id, *_: describe(physical_id.rpartition("/")[2]),
+        "delete": lambda *_: None,
+    }
+
+
+def _with_cidr_block(provision: Callable[..., Provisioned]) -> Callable[..., Provisioned]:
+    def provision_vpc(*arguments: Any) -> Provisioned:
+        vpc_id, attributes = provision(*arguments)
+        return vpc_id, attributes | {"CidrBlock": provisioners._ec2._vpcs[vpc_id]["CidrBlock"]}
+
+    return provision_vpc
+
+
+def _run_python_custom_resources_only() -> None:
+    """CDK's own custom resources are Node functions, which fail or hang here. They are recorded."""
+    invoke = custom_resource.invoke_custom_resource
+
+    def invoke_if_python(request: str, logical_id: str, properties: Properties, *rest: Any, **more: Any) -> Any:
+        _, function, _ = lambda_svc._get_func_record_for_ref(properties["ServiceToken"])
+        if function and not function.get("Runtime", "").startswith("python"):
+            return logical_id, {}
+        # The function has returned by the time this wait starts, so one that crashed need not cost an hour.
+        return invoke(request, logical_id, properties | {"ServiceTimeout": 5}, *rest, **more)
+
+    custom_resource.invoke_custom_resource = invoke_if_python
+
+
+def install() -> None:
+    handlers = Handlers(provisioners._RESOURCE_HANDLERS | bedrock_types.HANDLERS)
+    vpc = handlers["AWS::EC2::VPC"]
+    vpc.update(create=_with_cidr_block(vpc["create"]), update=_with_cidr_block(vpc["update"]))
+    provisioners._RESOURCE_HANDLERS = handlers
+    _run_python_custom_resources_only()
+    bedrock_types.install()
