@@ -1,0 +1,16 @@
+from typing import Annotated
+
+import typer
+
+from agentzone.commands.options import Env
+
+
+def ingest(
+    env: Env = "local",
+    agent: Annotated[str | None, typer.Option(help="One agent. The default is all that have knowledge/.")] = None,
+) -> None:
+    """Sync each agent's knowledge/ folder to its Knowledge Base, removals too."""
+    from agentzone.deployment import find_deployment
+    from agentzone.ingest import ingest_knowledge
+
+    ingest_knowledge(find_deployment(env), agent)

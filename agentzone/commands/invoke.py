@@ -1,0 +1,39 @@
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from agentzone.commands.options import Env
+from agentzone.errors import InputError
+
+
+def invoke(
+    prompt: Annotated[str, typer.Argument(help="What to say, or - to read it from standard input.")],
+    env: Env = "local",
+    agent: Annotated[str | None, typer.Option(help="The default is the session's agent, or the project's.")] = None,
+    user: Annotated[
+        str | None, typer.Option(help="smoke, gold or silver. The default is AGENTZONE_TOKEN's user, or smoke.")
+    ] = None,
+    session: Annotated[str | None, typer.Option(help="A session to go on with. The default is a new one.")] = None,
+    host: Annotated[str | None, typer.Option(help="fargate or runtime. The default is the first listed.")] = None,
+    schema: Annotated[
+        Path | None, typer.Option(exists=True, dir_okay=False, help="A JSON Schema file: reply with JSON that fits it.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the turn's last event as JSON.")] = False,
+) -> None:
+    """Send one prompt, and stream the reply."""
+    from agentzone.deployment import find_deployment
+    from agentzone.reply import print_structured, print_turn
+
+    if prompt == "-":
+        prompt = sys.stdin.buffer.read().decode("utf-8-sig", errors="replace")
+    if not prompt.strip():
+        raise InputError("The prompt is empty. Give it as an argument, or pipe it in and pass -.")
+    if schema and session:
+        raise InputError("Structured output has no session. Leave out --session or --schema.")
+    client = find_deployment(env, host).client(user)
+    if schema:
+        print_structured(client, prompt, schema, agent)
+    else:
+        print_turn(client, prompt, session, agent, as_json=as_json)

@@ -1,0 +1,16 @@
+# Played by `agentzone smoke` after each deploy. The keys are in docs/commands.md.
+cases:
+  - id: finds a team note
+    prompt: What do our team's notes say about tagging?
+    calls: custom_documentation
+
+  - id: runs Python in the sandbox
+    prompt: "Run this Python and tell me what it prints: print(sum(range(101)))"
+    calls: execute_python
+    figures: 5050
+
+  - id: searches the AWS documentation
+    not_in: local  # It needs the internet.
+    prompt: Search the AWS documentation for the rules on S3 bucket names, and sum them up.
+    calls: search_documentation
+    figures: 63
