@@ -54,7 +54,11 @@ class ServiceSettings(Section):
     leases_table: str
     """Keys `pk` and `sk`, both text, with `expires_at` as its time-to-live attribute."""
     sessions_bucket: str | None = None
+    sessions_folder: Path = Path("/tmp/agentzone-sessions")
+    """Where agents with the `file` store keep their sessions."""
     session_retention_days: int = 90
+    model_label: str | None = None
+    """What to report in place of the model's id, when the Bedrock endpoint is served by something else."""
     gateway_url: str | None = None
     memory_id: str | None = None
     code_interpreter_id: str | None = None
@@ -65,14 +69,10 @@ class ServiceSettings(Section):
 
     def to_variables(self) -> dict[str, str]:
         fields = self.model_dump(mode="json", exclude_defaults=True)
-        agents = {
-            AGENT_PREFIX + agent["id"].upper().replace("-", "_"): agent for agent in fields.pop("agents")
-        }
+        agents = {AGENT_PREFIX + agent["id"].upper().replace("-", "_"): agent for agent in fields.pop("agents")}
         return {
             name: value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
-            for name, value in (
-                {PREFIX + field.upper(): value for field, value in fields.items()} | agents
-            ).items()
+            for name, value in ({PREFIX + field.upper(): value for field, value in fields.items()} | agents).items()
         }
 
     @classmethod
@@ -82,7 +82,5 @@ class ServiceSettings(Section):
             for field in cls.model_fields
             if (value := variables.get(PREFIX + field.upper()))
         }
-        agents = [
-            json.loads(value) for name, value in sorted(variables.items()) if name.startswith(AGENT_PREFIX)
-        ]
+        agents = [json.loads(value) for name, value in sorted(variables.items()) if name.startswith(AGENT_PREFIX)]
         return cls.model_validate(fields | {"agents": agents})

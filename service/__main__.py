@@ -1,0 +1,35 @@
+"""`python -m service`: serves the agents named by the AGENTZONE_* variables, on HOST and PORT."""
+
+import logging
+import os
+import sys
+
+from service.agents import NotDeployedError
+from service.logs import start_logging
+from service.server import Server
+from zonespec import ConfigError
+from zonespec.settings import ServiceSettings
+
+logger = logging.getLogger("service")
+
+
+def main() -> int:
+    try:
+        settings = ServiceSettings.from_variables(os.environ)
+        port = int(os.environ.get("PORT", "8080"))
+    except ValueError as error:
+        print(f"The AGENTZONE_* or PORT variables are not as a deploy sets them. {error}", file=sys.stderr)
+        return 2
+    start_logging(settings.project, settings.env)
+    try:
+        Server(settings, os.environ.get("HOST", "0.0.0.0"), port).run()
+    except (ConfigError, NotDeployedError) as error:
+        logger.error("Cannot start. %s", error)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,106 @@
+"""The HTTP face of the service."""
+
+import logging
+from functools import partial
+from uuid import uuid4
+
+from fastapi import FastAPI
+from pydantic_core import to_json
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+
+from service import logs
+from service.actions import ROUTES, Actions
+from service.auth import Authenticator
+from service.errors import ServiceError, internal_error
+from service.requests import read_body
+from service.ui.page import page_response
+from zonespec.problems import suggest
+from zonespec.settings import ServiceSettings
+
+RUNTIME_SESSION_HEADER = "X-Amzn-Bedrock-AgentCore-Runtime-Session-Id"
+ACTIONS = (*ROUTES, "ping")
+
+logger = logging.getLogger(__name__)
+
+
+def create_app(settings: ServiceSettings, actions: Actions) -> FastAPI:
+    app = FastAPI(openapi_url=None, exception_handlers={404: _no_route, 405: _no_route})
+    endpoint = Endpoint(actions, Authenticator(settings), settings.limits.body_bytes)
+    for action, (method, path) in ROUTES.items():
+        app.add_route(path, partial(endpoint.serve, action), [method], name=action)
+
+    @app.get("/ping")
+    async def ping() -> Response:
+        return _json(await actions.ping())
+
+    @app.get("/")
+    def page() -> Response:
+        return page_response(settings.model_dump(include={"project", "env", "sign_in"}))
+
+    return app
+
+
+class Endpoint:
+    """Serves every route that needs a token. No byte of the body is read before the token is verified."""
+
+    def __init__(self, actions: Actions, authenticator: Authenticator, body_bytes: int) -> None:
+        self._actions = actions
+        self._authenticator = authenticator
+        self._body_bytes = body_bytes
+
+    async def serve(self, action: str, request: Request) -> Response:
+        request_id = str(uuid4())
+        logs.start_request(request_id)
+        runtime_session = request.headers.get(RUNTIME_SESSION_HEADER)
+        # Runtime replaces a 4xx or 5xx with an error of its own that has no body.
+        always_200 = False
+        try:
+            caller = await self._authenticator.caller(request.headers.get("Authorization", ""))
+            logs.tag(user=caller.key)
+            always_200 = runtime_session is not None
+            body = await read_body(request, self._body_bytes)
+            if action == "invoke" and "action" in body:
+                always_200 = True
+                action = _known(body["action"])
+            fields = {**request.query_params, **body, **request.path_params}
+            if action == "invoke" and fields.get("session_id") is None:
+                fields["session_id"] = runtime_session
+            result = await getattr(self._actions, action)(caller, fields)
+            response = result if isinstance(result, Response) else _json(result)
+        except ServiceError as error:
+            logger.info("Refused %s: %s", action, error.code)
+            response = _refusal(error, always_200)
+        except ClientDisconnect:
+            return Response(status_code=400)
+        except Exception:
+            logger.exception("%s failed", action)
+            response = _refusal(internal_error(), always_200)
+        response.headers.update({"X-Request-Id": request_id, "Cache-Control": "no-store"})
+        return response
+
+
+def _known(action: object) -> str:
+    if action not in ACTIONS:
+        raise ServiceError("INVALID_REQUEST", f"action: there is no such action; {suggest(str(action)[:50], ACTIONS)}")
+    return str(action)
+
+
+async def _no_route(request: Request, error: Exception) -> Response:
+    code = "NOT_FOUND" if getattr(error, "status_code", None) == 404 else "METHOD_NOT_ALLOWED"
+    routes = ", ".join(" ".join(route) for route in ROUTES.values())
+    return _refusal(ServiceError(code, f"There is no such route. The routes are {routes}."), always_200=False)
+
+
+def _refusal(error: ServiceError, always_200: bool) -> Response:
+    body = {"error": {"code": error.code, "message": error.message, "status": error.status}}
+    response = _json(body, 200 if always_200 else error.status)
+    if error.retry_after:
+        response.headers["Retry-After"] = str(error.retry_after)
+    if error.status == 401:
+        response.headers["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+def _json(body: object, status: int = 200) -> Response:
+    return Response(to_json(body), status, media_type="application/json")

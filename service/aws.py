@@ -1,0 +1,52 @@
+"""The process's AWS clients."""
+
+import threading
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import boto3
+from botocore.config import Config
+
+T = TypeVar("T")
+
+# A stalled call must be retried before the session's lease runs out.
+READ_TIMEOUTS = {"dynamodb": 4, "s3": 10}
+
+
+class Clients:
+    """One client per service, shared by all turns, since each costs up to 150 ms of CPU to build.
+
+    They are built on first use, because that fetches credentials, and Runtime clones a started process.
+    Call it from a worker thread.
+    """
+
+    def __init__(self, region: str, connections: int) -> None:
+        self._session = boto3.Session(region_name=region)
+        self._config = Config(
+            max_pool_connections=connections,
+            connect_timeout=3,
+            read_timeout=120,
+            retries={"mode": "standard", "total_max_attempts": 3},
+            tcp_keepalive=True,
+        )
+        self._clients: dict[str, Any] = {}
+        self._lock = threading.Lock()
+
+    def __call__(self, service: str) -> Any:
+        def build(session: Any, config: Config) -> Any:
+            timeout = Config(read_timeout=READ_TIMEOUTS.get(service, 120))
+            return session.client(service, config=config.merge(timeout))
+
+        return self.built(service) or self.shared(service, build)
+
+    def built(self, name: str) -> Any:
+        """What is shared under this name, or None. This alone never blocks."""
+        return self._clients.get(name)
+
+    def shared(self, name: str, build: Callable[[boto3.Session, Config], T]) -> T:
+        """What `build` makes from the session, once per name. A session is not thread-safe."""
+        with self._lock:
+            if name not in self._clients:
+                self._clients[name] = build(self._session, self._config)
+            built: T = self._clients[name]
+            return built

@@ -1,0 +1,38 @@
+"""Writes a turn, finished or not, as messages that Bedrock will accept before the next prompt."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from service.events import ToolCall
+
+UNKNOWN_RESULT = "The call was interrupted. It may or may not have taken effect: check before repeating it."
+NO_REPLY = "(This turn ended before a reply.)"
+
+
+@dataclass(frozen=True)
+class Round:
+    """What the model said, and the tools that it then called."""
+
+    text: str
+    calls: Sequence[ToolCall]
+
+
+def turn_messages(prompt: str, rounds: Sequence[Round], reply: str) -> list[dict[str, Any]]:
+    """Every call has a result and the assistant speaks last, so no later turn resumes this one."""
+    messages = [_message("user", [{"text": prompt}])]
+    for step in rounds:
+        text = [{"text": step.text}] if step.text.strip() else []
+        uses = [{"toolUse": {"toolUseId": call.id, "name": call.name, "input": call.arguments}} for call in step.calls]
+        results = [{"toolResult": tool_result(call)} for call in step.calls]
+        messages += [_message("assistant", [*text, *uses]), _message("user", results)]
+    return [*messages, _message("assistant", [{"text": reply.strip() or NO_REPLY}])]
+
+
+def tool_result(call: ToolCall) -> Any:
+    block = {"json": call.result} if isinstance(call.result, dict) else {"text": call.result or UNKNOWN_RESULT}
+    return {"toolUseId": call.id, "status": "success" if call.status == "success" else "error", "content": [block]}
+
+
+def _message(role: str, content: list[Any]) -> dict[str, Any]:
+    return {"role": role, "content": content}

@@ -1,0 +1,90 @@
+"""An answer that is JSON in the caller's schema, which the model hands over by calling a tool."""
+
+import asyncio
+import copy
+from contextlib import suppress
+from typing import Any
+
+import strands
+from strands.hooks import AfterToolsEvent
+from strands.tools.tools import PythonAgentTool
+from strands.types.content import ContentBlock
+from strands.types.exceptions import MaxTokensReachedException
+from strands.types.tools import ToolResult, ToolUse
+
+from service import verification
+from service.agents import DeployedAgent
+from service.answer import Answer, Question
+from service.errors import ServiceError
+from service.events import StructuredOutput
+from service.guardrail import BlockedError
+from service.output_schema import OutputSchema
+from service.sessions.record import Window
+
+TOOL = "structured_output"
+ATTEMPTS = 3
+INSTRUCTION = f"Give your final answer only by calling the {TOOL} tool."
+
+
+class StructuredAnswer(Answer):
+    """The output meets the same guardrail, and the same check of its figures, as a reply would."""
+
+    def __init__(self, agent: DeployedAgent, question: Question, schema: OutputSchema) -> None:
+        super().__init__(agent, question, Window(), emit=lambda _: None, checkpoint=lambda: asyncio.sleep(0))
+        self._schema = schema
+        self._accepted: dict[str, Any] | None = None
+        self._rejections: list[str] = []
+        self._refusal: Exception | None = None
+
+    def result(self) -> StructuredOutput:
+        if self.error or self._accepted is None:
+            raise self.error or ServiceError("GUARDRAIL_BLOCKED", self.outcome.output_text)
+        return StructuredOutput(output=self._accepted["output"], **self.outcome.model_dump())
+
+    async def converse(self, agent: strands.Agent, content: list[ContentBlock]) -> None:
+        schema = {"json": copy.deepcopy(self._schema.arguments)}
+        spec: Any = {"name": TOOL, "description": "Gives the final answer.", "inputSchema": schema}
+        agent.tool_registry.register_tool(PythonAgentTool(TOOL, spec, self._receive))
+        agent.system_prompt = f"{agent.system_prompt}\n\n{INSTRUCTION}"
+        agent.hooks.add_callback(AfterToolsEvent, self._end_if_decided)
+        state: dict[str, Any] = {}
+        while not self._decided:
+            with suppress(MaxTokensReachedException):
+                await agent.invoke_async(content, invocation_state=state)
+            if not self._decided:
+                self._rejections.append("it answered in prose, or ran out of max_tokens")
+                content, state = [{"text": INSTRUCTION}], {"tool_choice": {"tool": {"name": TOOL}}}
+        if self._refusal:
+            raise self._refusal
+        if self._accepted is None:
+            message = f"The model gave no valid output in {ATTEMPTS} attempts. The last time, {self._rejections[-1]}."
+            raise ServiceError("INVALID_OUTPUT", message)
+
+    @property
+    def _decided(self) -> bool:
+        return self._accepted is not None or self._refusal is not None or len(self._rejections) >= ATTEMPTS
+
+    def _end_if_decided(self, event: AfterToolsEvent) -> None:
+        event.end_turn = self._decided
+
+    async def _receive(self, use: ToolUse, **_: Any) -> ToolResult:
+        try:
+            arguments = await self.screen.data(use["input"], "output")
+            problems = await asyncio.to_thread(self._problems, arguments)
+        except (BlockedError, ServiceError) as error:
+            self._refusal = error
+            problems = ["refused"]
+        if not problems:
+            self._accepted = arguments
+            return {"toolUseId": use["toolUseId"], "status": "success", "content": [{"text": "Accepted."}]}
+        self._rejections.append("; ".join(problems))
+        correction = f"Correct this and call again: {self._rejections[-1]}"
+        return {"toolUseId": use["toolUseId"], "status": "error", "content": [{"text": correction}]}
+
+    def _problems(self, arguments: Any) -> list[str]:
+        if problems := self._schema.problems(arguments):
+            return problems
+        calls = [call for call in self.outcome.tool_calls if call.name != TOOL]
+        if self.reply.modes and not verification.is_supported("\n".join(verification.values(arguments)), calls):
+            return ["it holds an amount or id that no tool returned"]
+        return []
