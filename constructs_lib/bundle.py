@@ -32,9 +32,7 @@ def read_folder(folder: Path) -> dict[str, bytes]:
     }
 
 
-def python_code(
-    scope: Construct, files: Mapping[str, bytes], requirements: Sequence[Path] = ()
-) -> lambda_.Code:
+def python_code(scope: Construct, files: Mapping[str, bytes], requirements: Sequence[Path] = ()) -> lambda_.Code:
     """An asset of `files` and the wheels that `requirements` name.
 
     The wheels are for Lambda on arm64 or, with the context `lambda_platform=host`, for this interpreter.
@@ -48,6 +46,13 @@ def python_code(
         asset_hash=sha256(inputs.encode()).hexdigest(),
         bundling=BundlingOptions(image=DockerImage.from_registry("unused"), local=_Bundler(files, packages)),
     )
+
+
+def handler_code(scope: Construct, module: str) -> lambda_.Code:
+    """An asset of one module of `constructs_lib.handlers`, to run as `handlers.<module>.handler`."""
+    folder = Path(__file__).with_name("handlers")
+    names = ["__init__.py", "custom_resource.py", f"{module}.py"]
+    return python_code(scope, {f"handlers/{name}": (folder / name).read_bytes() for name in names})
 
 
 @jsii.implements(ILocalBundling)

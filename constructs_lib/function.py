@@ -32,7 +32,7 @@ class VpcPlacement:
 
 
 class PythonFunction(Construct):
-    """Runs `handler.handler` on arm64. Its role starts with the right to write its own logs and no other."""
+    """Runs on arm64. Its role starts with the right to write its own logs and no other."""
 
     def __init__(
         self,
@@ -43,6 +43,7 @@ class PythonFunction(Construct):
         code: lambda_.Code,
         timeout: Duration,
         protection: Protection,
+        handler: str = "handler.handler",
         environment: Mapping[str, str] | None = None,
         vpc: VpcPlacement | None = None,
     ) -> None:
@@ -55,7 +56,7 @@ class PythonFunction(Construct):
             "Function",
             description=description,
             code=code,
-            handler="handler.handler",
+            handler=handler,
             runtime=lambda_.Runtime(f"python{PYTHON_VERSION}", lambda_.RuntimeFamily.PYTHON),
             architecture=lambda_.Architecture.ARM_64,
             memory_size=512,
@@ -64,9 +65,7 @@ class PythonFunction(Construct):
             role=self.role,
             log_group=log_group,
         )
-        acknowledge(
-            self.function, "AwsSolutions-L1", "The runtime is the one that its wheels were built for."
-        )
+        acknowledge(self.function, "AwsSolutions-L1", "The runtime is the one that its wheels were built for.")
         if vpc:
             self._place_in(vpc)
 

@@ -20,7 +20,7 @@ def allow(
 ) -> None:
     """Add a statement to the role's policy. cdk-nag refuses a `*` in a resource that has no reason."""
     role.add_to_principal_policy(
-        iam.PolicyStatement(actions=actions, resources=resources, conditions=conditions)
+        iam.PolicyStatement(actions=list(actions), resources=list(resources), conditions=conditions)
     )
     policies = [child for child in role.node.children if isinstance(child, iam.Policy)]
     if wildcard_reason and policies:
@@ -30,9 +30,7 @@ def allow(
                 acknowledge(policies[0], rule, wildcard_reason)
 
 
-def allow_key(
-    role: iam.IRole, key_arn: str | None, service: str, actions: Sequence[str] = ("kms:Decrypt",)
-) -> None:
+def allow_key(role: iam.IRole, key_arn: str | None, service: str, actions: Sequence[str] = ("kms:Decrypt",)) -> None:
     """Let the role use the key, if there is one, through one AWS service such as `s3` and never directly."""
     if key_arn:
         via = f"{service}.{Stack.of(role).region}.{Aws.URL_SUFFIX}"

@@ -28,11 +28,14 @@ class Protection:
     def key_arn(self) -> str | None:
         return self.key.key_arn if self.key else None
 
-    def keep(self, resource: Construct, logical_id: str) -> None:
-        """Mark a resource as stateful. Its logical id is fixed, so that moving code cannot replace it."""
+    def keep(self, resource: Construct, logical_id: str, *, resists_deletion: bool = False) -> None:
+        """Mark a resource as stateful. Its logical id is fixed, so that moving code cannot replace it.
+
+        One that `resists_deletion` is retained even when its first deploy fails, or the rollback would stick.
+        """
         cfn = cloudformation_of(resource)
         cfn.override_logical_id(logical_id)
-        cfn.apply_removal_policy(self.removal_policy)
+        cfn.apply_removal_policy(RemovalPolicy.RETAIN if self.retain and resists_deletion else self.removal_policy)
 
     def log_group(self, scope: Construct, id: str, *, name: str | None = None) -> logs.LogGroup:
         group = logs.LogGroup(

@@ -7,7 +7,7 @@ redeploys a stack that reads SSM parameters.
 
 from dataclasses import dataclass
 
-from aws_cdk import CfnOutput, CfnParameter, Environment, Stack
+from aws_cdk import CfnOutput, CfnParameter, Environment, Stack, Tags
 from aws_cdk import aws_ssm as ssm
 from constructs import Construct
 
@@ -21,11 +21,15 @@ class Wire:
 
     producer: "ZoneStack"
     name: str
+    value: str
+    """Usable in the producer alone; call `read`."""
 
     def read(self, scope: Construct) -> str:
         """The value, for use in the stack of `scope`, which then deploys after the producer."""
         consumer = Stack.of(scope)
-        consumer.add_dependency(self.producer)
+        if consumer is self.producer:
+            return self.value
+        consumer.add_stack_dependency(self.producer)
         logical_id = pascal_case(f"{self.producer.part}-{self.name.replace('/', '-')}")
         parameter = consumer.node.try_find_child(logical_id) or CfnParameter(
             consumer,
@@ -46,19 +50,23 @@ class WiredResource:
 
 
 class ZoneStack(Stack):
-    """The stack `<project>-<env>-<part>`."""
+    """The stack `<project>-<env>-<part>`, with the environment's account, region and tags."""
 
     def __init__(self, scope: Construct, zone: Zone, part: str, *, description: str) -> None:
         super().__init__(
             scope,
-            part,
-            stack_name=zone.names.stack(part),
+            zone.names.stack(part),
             description=description,
             env=Environment(account=zone.environment.account, region=zone.environment.region),
             termination_protection=zone.environment.protected,
         )
         self.zone = zone
         self.part = part
+        project = zone.config.project
+        # A budget can filter on one tag only, so `zone` joins the other two.
+        cost_tags = {"project": project, "environment": zone.env, "zone": f"{project}-{zone.env}"}
+        for key, value in (zone.environment.tags | cost_tags).items():
+            Tags.of(self).add(key, value)
 
     def publish(self, name: str, value: str) -> Wire:
         """Offer a value to other stacks, under a name such as `vpc/id`."""
@@ -69,7 +77,7 @@ class ZoneStack(Stack):
             type="String",
             value=value,
         )
-        return Wire(self, name)
+        return Wire(self, name, value)
 
     def publish_resource(self, name: str, *, id: str, arn: str) -> WiredResource:
         return WiredResource(self.publish(f"{name}/id", id), self.publish(f"{name}/arn", arn))

@@ -38,8 +38,13 @@ class Names:
         return self._joined("_", parts, limit)
 
     def hyphenated(self, *parts: str, limit: int = 48) -> str:
-        """For the Gateway, Knowledge Bases, guardrails and vector indexes."""
+        """For the Gateway, Knowledge Bases, guardrails and credential providers."""
         return self._joined("-", parts, limit)
+
+    @property
+    def sign_in_prefix(self) -> str:
+        """The start of the hosted sign-in's domain, without the words that Cognito reserves."""
+        return re.sub("aws|amazon|cognito", "app", f"{self.project}-{self.env}")
 
     def _joined(self, separator: str, parts: tuple[str, ...], limit: int) -> str:
         name = re.sub(r"[-_]+", separator, "-".join((self.project, self.env, *parts)))

@@ -23,6 +23,7 @@ class Output(StrEnum):
     SERVICE_URL = "ServiceUrl"
     SERVICE_LOG_GROUP = "ServiceLogGroup"
     RUNTIME_ARN = "RuntimeArn"
+    EVALUATION_ROLE_ARN = "EvaluationRoleArn"
 
 
 def table_output(table: str) -> str:
@@ -38,3 +39,8 @@ def password_output(user: str) -> str:
 def knowledge_base_output(agent: str) -> str:
     """The id of the Knowledge Base built for an agent."""
     return f"KnowledgeBase{pascal_case(agent)}"
+
+
+def secret_output(secret: str) -> str:
+    """The ARN of a declared secret."""
+    return f"Secret{pascal_case(secret)}"

@@ -15,6 +15,8 @@ IDENTITY_HEADER = "x-agentzone-user"
 """Carries the caller's subject from the interceptor to a target."""
 OWNER_ATTRIBUTE = "userId"
 """The attribute in which a seed row gets its user's subject."""
+API_KEY_FIELD = "api_key"
+"""The field of a secret's JSON object that holds a service's key."""
 
 
 class TargetTool(Section):
@@ -25,9 +27,7 @@ class TargetTool(Section):
     input_schema: FreeForm = {"type": "object", "properties": {}}
     """JSON Schema of the arguments. `openapi` and `mcp` targets bring their own."""
     route: (
-        Annotated[
-            str, matching(r"(GET|POST|PUT|PATCH|DELETE) (/([\w.-]+|\{\w+\}))+", "like GET /orders/{order_id}")
-        ]
+        Annotated[str, matching(r"(GET|POST|PUT|PATCH|DELETE) (/([\w.-]+|\{\w+\}))+", "like GET /orders/{order_id}")]
         | None
     ) = None
     """rest_api: the method and path. Other arguments go in the query of a GET or DELETE, else in the body."""
@@ -39,7 +39,7 @@ class ApiKey(Section):
     """How the Gateway authenticates to a team's own service."""
 
     secret: Identifier
-    """The entry of the target's `secrets` that holds the key."""
+    """The entry of the target's `secrets` that holds the key, as the JSON `{"api_key": "..."}`."""
     header: Annotated[str, matching(r"[A-Za-z0-9-]{1,64}", "an HTTP header name")] = "Authorization"
     """The header to send it in."""
     prefix: str | None = None
@@ -80,8 +80,11 @@ class TargetConfig(Needs):
         if missing := {key for key in needed if getattr(self, key) is None}:
             raise ValueError(f"a target of type {self.type} needs {' and '.join(sorted(missing))}")
         if foreign := self.model_fields_set & (code | {"openapi_file", "url", "api_key"}) - needed - allowed:
+            raise ValueError(f"a target of type {self.type} cannot have {', '.join(sorted(foreign))}; remove it")
+        secret = self.secrets.get(self.api_key.secret) if self.api_key else None
+        if self.type == "mcp" and secret and not secret.arn:
             raise ValueError(
-                f"a target of type {self.type} cannot have {', '.join(sorted(foreign))}; remove it"
+                "the deploy asks an MCP server for its tools, so its key must exist; give the secret's arn"
             )
         return self
 
@@ -93,6 +96,10 @@ class TargetConfig(Needs):
 
 class Seed(RootModel[dict[UserName, dict[Identifier, list[FreeForm]]]]):
     """`lambda_src/<target>/seed.yaml`: rows by user, then by table."""
+
+
+class OpenApiDocument(RootModel[FreeForm]):
+    """A target's `openapi_file`."""
 
 
 @dataclass(frozen=True)

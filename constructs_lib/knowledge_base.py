@@ -1,0 +1,147 @@
+"""A Bedrock Knowledge Base on S3 Vectors."""
+
+from aws_cdk import CfnDeletionPolicy, Stack
+from aws_cdk import aws_bedrock as bedrock
+from aws_cdk import aws_iam as iam
+from aws_cdk import aws_s3 as s3
+from aws_cdk import aws_s3vectors as s3vectors
+from constructs import Construct
+
+from constructs_lib.grants import allow, allow_key, service_principal
+from constructs_lib.protection import Protection
+from zonespec.naming import digest
+
+EMBEDDING_MODEL = "amazon.titan-embed-text-v2:0"
+DIMENSIONS = 1_024
+VECTOR_ACTIONS = ["GetIndex", "PutVectors", "GetVectors", "QueryVectors", "DeleteVectors"]
+# Bedrock stores each passage as metadata, and only 2 KB of a vector's metadata may be filterable.
+NOT_FILTERABLE = ["AMAZON_BEDROCK_TEXT", "AMAZON_BEDROCK_METADATA"]
+
+
+class KnowledgeBase(Construct):
+    """Searches the documents under one prefix of a bucket, once `Ingestion` has indexed them."""
+
+    def __init__(
+        self,
+        scope: Construct,
+        id: str,
+        *,
+        name: str,
+        documents: s3.IBucket,
+        prefix: str,
+        chunk_tokens: int = 300,
+        chunk_overlap_percent: int = 20,
+        protection: Protection,
+    ) -> None:
+        super().__init__(scope, id)
+        self.documents = documents
+        self.prefix = prefix
+        self._protection = protection
+        # A replacement is created before the old resource goes, so it needs another name.
+        revision = digest([EMBEDDING_MODEL, DIMENSIONS, bool(protection.key)])
+        model_arn = Stack.of(self).format_arn(
+            service="bedrock", account="", resource="foundation-model", resource_name=EMBEDDING_MODEL
+        )
+        index_arn = self._index(f"passages-{revision}").attr_index_arn
+        role = self._role(model_arn, index_arn)
+        knowledge_base = bedrock.CfnKnowledgeBase(
+            self,
+            "KnowledgeBase",
+            name=f"{name}-{revision}",
+            role_arn=role.role_arn,
+            knowledge_base_configuration=_embedding(model_arn),
+            storage_configuration=bedrock.CfnKnowledgeBase.StorageConfigurationProperty(
+                type="S3_VECTORS",
+                s3_vectors_configuration=bedrock.CfnKnowledgeBase.S3VectorsConfigurationProperty(index_arn=index_arn),
+            ),
+        )
+        # Bedrock tries the role's rights on creation, and needs them again to delete the vectors.
+        knowledge_base.node.add_dependency(role)
+        protection.keep(knowledge_base, id)
+        self.id = knowledge_base.attr_knowledge_base_id
+        self.arn = knowledge_base.attr_knowledge_base_arn
+        self.data_source_id = self._data_source(chunk_tokens, chunk_overlap_percent).attr_data_source_id
+
+    def _index(self, name: str) -> s3vectors.CfnIndex:
+        key_arn = self._protection.key_arn
+        bucket = s3vectors.CfnVectorBucket(
+            self,
+            "Vectors",
+            encryption_configuration=s3vectors.CfnVectorBucket.EncryptionConfigurationProperty(
+                sse_type="aws:kms" if key_arn else "AES256", kms_key_arn=key_arn
+            ),
+        )
+        index = s3vectors.CfnIndex(
+            self,
+            "Index",
+            index_name=name,
+            vector_bucket_arn=bucket.attr_vector_bucket_arn,
+            data_type="float32",
+            dimension=DIMENSIONS,
+            distance_metric="cosine",
+            metadata_configuration=s3vectors.CfnIndex.MetadataConfigurationProperty(
+                non_filterable_metadata_keys=NOT_FILTERABLE
+            ),
+        )
+        self._protection.keep(bucket, f"{self.node.id}Vectors")
+        self._protection.keep(index, f"{self.node.id}Index")
+        return index
+
+    def _role(self, model_arn: str, index_arn: str) -> iam.Role:
+        knowledge_bases = Stack.of(self).format_arn(service="bedrock", resource="knowledge-base", resource_name="*")
+        role = iam.Role(self, "Role", assumed_by=service_principal("bedrock", source_arn=knowledge_bases))
+        allow(role, ["bedrock:InvokeModel"], [model_arn])
+        allow(role, [f"s3vectors:{action}" for action in VECTOR_ACTIONS], [index_arn])
+        allow(role, ["s3:ListBucket"], [self.documents.bucket_arn])
+        allow(
+            role,
+            ["s3:GetObject"],
+            [self.documents.arn_for_objects(f"{self.prefix}*")],
+            wildcard_reason="It indexes every document under its own prefix.",
+        )
+        allow_key(role, self._protection.key_arn, "s3")
+        allow_key(role, self._protection.key_arn, "s3vectors", ["kms:Decrypt", "kms:GenerateDataKey"])
+        return role
+
+    def _data_source(self, tokens: int, overlap_percent: int) -> bedrock.CfnDataSource:
+        source = bedrock.CfnDataSource
+        data_source = source(
+            self,
+            "DataSource",
+            name=f"documents-{digest([tokens, overlap_percent])}",
+            knowledge_base_id=self.id,
+            data_deletion_policy="DELETE",
+            data_source_configuration=source.DataSourceConfigurationProperty(
+                type="S3",
+                s3_configuration=source.S3DataSourceConfigurationProperty(
+                    bucket_arn=self.documents.bucket_arn, inclusion_prefixes=[self.prefix]
+                ),
+            ),
+            vector_ingestion_configuration=source.VectorIngestionConfigurationProperty(
+                chunking_configuration=source.ChunkingConfigurationProperty(
+                    chunking_strategy="FIXED_SIZE",
+                    fixed_size_chunking_configuration=source.FixedSizeChunkingConfigurationProperty(
+                        max_tokens=tokens, overlap_percentage=overlap_percent
+                    ),
+                )
+            ),
+        )
+        self._protection.keep(data_source, f"{self.node.id}DataSource")
+        # New chunk settings replace it. The old one must go, or searches would find each passage twice.
+        data_source.cfn_options.update_replace_policy = CfnDeletionPolicy.DELETE
+        return data_source
+
+
+def _embedding(model_arn: str) -> bedrock.CfnKnowledgeBase.KnowledgeBaseConfigurationProperty:
+    base = bedrock.CfnKnowledgeBase
+    return base.KnowledgeBaseConfigurationProperty(
+        type="VECTOR",
+        vector_knowledge_base_configuration=base.VectorKnowledgeBaseConfigurationProperty(
+            embedding_model_arn=model_arn,
+            embedding_model_configuration=base.EmbeddingModelConfigurationProperty(
+                bedrock_embedding_model_configuration=base.BedrockEmbeddingModelConfigurationProperty(
+                    dimensions=DIMENSIONS, embedding_data_type="FLOAT32"
+                )
+            ),
+        ),
+    )

@@ -1,0 +1,234 @@
+"""The `data` stack: everything that must survive a release or a rollback."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import cast
+
+from aws_cdk import Aws, Stack
+from aws_cdk import aws_iam as iam
+from aws_cdk import aws_kms as kms
+from aws_cdk import aws_s3 as s3
+from constructs import Construct
+
+from constructs_lib.buckets import AccessLogsBucket, PrivateBucket
+from constructs_lib.grants import allow_needs
+from constructs_lib.ingestion import UPLOADS_PREFIX, Ingestion
+from constructs_lib.key import EnvironmentKey
+from constructs_lib.knowledge_base import KnowledgeBase
+from constructs_lib.memory import Memory
+from constructs_lib.protection import Protection
+from constructs_lib.repository import ImageRepository
+from constructs_lib.secret import GeneratedSecret
+from constructs_lib.sign_in import SignIn
+from constructs_lib.table import Table
+from constructs_lib.users import Users
+from stacks.wiring import Wire, WiredResource, ZoneStack
+from zonespec.naming import pascal_case
+from zonespec.needs import Needs
+from zonespec.outputs import Output, knowledge_base_output, password_output, secret_output, table_output
+from zonespec.target import API_KEY_FIELD
+from zonespec.zone import Zone
+
+
+class DataStack(ZoneStack):
+    """Its attributes are wires, for other stacks to read. One that the config does not need is None."""
+
+    def __init__(self, scope: Construct, zone: Zone) -> None:
+        super().__init__(scope, zone, "data", description="Users, sessions, memories, documents and tables")
+        self._protection = Protection(
+            retain=zone.environment.protected,
+            key=self._add_key() if zone.environment.customer_managed_key else None,
+            log_retention_days=zone.environment.log_retention_days,
+        )
+        self.key_arn = self.publish("key/arn", arn) if (arn := self._protection.key_arn) else None
+
+        self._access_logs = AccessLogsBucket(self, "AccessLogsBucket", protection=self._protection).bucket
+        self._results = self._bucket("ResultsBucket", versioned=True, expiry_days={UPLOADS_PREFIX: 1})
+        self.access_logs_bucket = self._publish_bucket("access-logs", self._access_logs)
+        self.results_bucket = self._publish_bucket("results", self._results)
+        self.output(Output.RESULTS_BUCKET, self._results.bucket_name)
+        self.sessions_bucket = self._add_sessions() if "s3" in zone.session_stores else None
+        self.repository = self._add_repository()
+        self.leases_table = self._add_leases()
+        self.memory = self._add_memory() if zone.needs_memory else None
+
+        self._tables: dict[str, Table] = {}
+        self.tables = {name: self._add_table(name) for name in zone.tables}
+        self.secret_arns = {name: self._add_secret(name) for name in zone.secrets}
+
+        sign_in = self._add_sign_in()
+        pool = sign_in.user_pool
+        self.user_pool = self.publish_resource("user-pool", id=pool.user_pool_id, arn=pool.user_pool_arn)
+        self.issuer = self.publish("issuer", sign_in.issuer)
+        self.web_client_id = self.publish("web-client/id", sign_in.web_client.user_pool_client_id)
+        self.cli_client_id = self.publish("cli-client/id", sign_in.cli_client.user_pool_client_id)
+        self.sign_in_url = self.publish("sign-in/url", sign_in.url) if sign_in.url else None
+        self.password_arns = self._add_users(sign_in)
+
+        self.knowledge_bases: dict[str, WiredResource] = {}
+        has_documents = any(agent.knowledge_folder for agent in zone.agents.values())
+        self.ingest_function_arn = self._add_knowledge() if has_documents else None
+
+    def protection_for(self, stack: Stack) -> Protection:
+        """This environment's `Protection`, with its key imported into another stack."""
+        if not self.key_arn:
+            return self._protection
+        imported = stack.node.try_find_child("EnvironmentKey")
+        key = imported or kms.Key.from_key_arn(stack, "EnvironmentKey", self.key_arn.read(stack))
+        return replace(self._protection, key=cast(kms.IKey, key))
+
+    def allow_needs(self, role: iam.IRole, needs: Needs) -> None:
+        """Grant a role in another stack the tables, secrets and rights that a target or an agent declared."""
+        stack = Stack.of(role)
+        uses_key = self.key_arn and (needs.tables or needs.secrets)
+        allow_needs(
+            role,
+            needs,
+            table_arns={name: self.tables[name].arn.read(stack) for name in needs.tables},
+            secret_arns={name: self.secret_arns[name].read(stack) for name in needs.secrets},
+            key_arn=self.protection_for(stack).key_arn if uses_key else None,
+        )
+
+    def _add_key(self) -> kms.IKey:
+        retain = self.zone.environment.protected
+        return EnvironmentKey(self, "Key", description=self.stack_name, retain=retain).key
+
+    def _bucket(self, id: str, *, versioned: bool, expiry_days: Mapping[str, int] | None = None) -> s3.Bucket:
+        return PrivateBucket(
+            self,
+            id,
+            protection=self._protection,
+            access_logs=self._access_logs,
+            versioned=versioned,
+            expiry_days=expiry_days,
+        ).bucket
+
+    def _publish_bucket(self, name: str, bucket: s3.Bucket) -> WiredResource:
+        return self.publish_resource(f"{name}-bucket", id=bucket.bucket_name, arn=bucket.bucket_arn)
+
+    def _add_sessions(self) -> WiredResource:
+        settings = self.zone.environment
+        bucket = self._bucket(
+            "SessionsBucket", versioned=settings.protected, expiry_days={"": settings.session_retention_days}
+        )
+        self.output(Output.SESSIONS_BUCKET, bucket.bucket_name)
+        return self._publish_bucket("sessions", bucket)
+
+    def _add_repository(self) -> WiredResource:
+        images = ImageRepository(self, "Repository", protection=self._protection).repository
+        self.output(Output.REPOSITORY_URI, images.repository_uri)
+        return self.publish_resource("repository", id=images.repository_name, arn=images.repository_arn)
+
+    def _add_leases(self) -> WiredResource:
+        leases = Table(
+            self,
+            "LeasesTable",
+            partition_key="pk",
+            sort_key="sk",
+            ttl_attribute="expires_at",
+            protection=self._protection,
+        ).table
+        self.output(Output.LEASES_TABLE, leases.table_name)
+        return self.publish_resource("leases-table", id=leases.table_name, arn=leases.table_arn)
+
+    def _add_memory(self) -> WiredResource:
+        expiry = self.zone.environment.memory
+        memory = Memory(
+            self,
+            "Memory",
+            # A key replaces the Memory, and the replacement cannot take the old name.
+            name=self.zone.names.underscored("keyed_memory" if self._protection.key else "memory"),
+            strategies=self.zone.memory_strategies,
+            event_expiry_days=expiry.event_expiry_days,
+            record_expiry_days=expiry.record_expiry_days,
+            protection=self._protection,
+        )
+        self.output(Output.MEMORY_ID, memory.id)
+        return self.publish_resource("memory", id=memory.id, arn=memory.arn)
+
+    def _add_table(self, name: str) -> WiredResource:
+        declared = self.zone.tables[name]
+        self._tables[name] = Table(
+            self,
+            f"Table{pascal_case(name)}",
+            partition_key=declared.partition_key,
+            sort_key=declared.sort_key,
+            ttl_attribute=declared.ttl_attribute,
+            protection=self._protection,
+        )
+        table = self._tables[name].table
+        self.output(table_output(name), table.table_name)
+        return self.publish_resource(f"tables/{name}", id=table.table_name, arn=table.table_arn)
+
+    def _add_secret(self, name: str) -> Wire:
+        declared = self.zone.secrets[name]
+        api_keys = [target.config.api_key for target in self.zone.targets.values()]
+        arn = declared.arn or (
+            GeneratedSecret(
+                self,
+                f"Secret{pascal_case(name)}",
+                description=declared.description or name,
+                json_key=API_KEY_FIELD if any(key and key.secret == name for key in api_keys) else None,
+                protection=self._protection,
+            ).arn
+        )
+        self.output(secret_output(name), arn)
+        return self.publish(f"secrets/{name}", arn)
+
+    def _add_sign_in(self) -> SignIn:
+        names = self.zone.names
+        hosted = self.zone.environment.hosted_sign_in
+        sign_in = SignIn(
+            self,
+            "SignIn",
+            name=names.hyphenated("users"),
+            callback_urls=self.zone.callback_urls,
+            domain_prefix=f"{names.sign_in_prefix}-{Aws.ACCOUNT_ID}" if hosted else None,
+            groups=self.zone.groups,
+            protection=self._protection,
+        )
+        self.output(Output.ISSUER, sign_in.issuer)
+        self.output(Output.USER_POOL_ID, sign_in.user_pool.user_pool_id)
+        self.output(Output.WEB_CLIENT_ID, sign_in.web_client.user_pool_client_id)
+        self.output(Output.CLI_CLIENT_ID, sign_in.cli_client.user_pool_client_id)
+        if sign_in.url:
+            self.output(Output.SIGN_IN_URL, sign_in.url)
+        return sign_in
+
+    def _add_users(self, sign_in: SignIn) -> dict[str, Wire]:
+        users = Users(self, "Users", user_pool=sign_in.user_pool, names=self.zone.users, protection=self._protection)
+        seeds = defaultdict(list)
+        for target in self.zone.targets.values():
+            for row in target.seed:
+                seeds[row.user, row.table].append(row.attributes)
+        for (user, table), rows in seeds.items():
+            users.seed(user, self._tables[table], rows)
+        for user, arn in users.password_arns.items():
+            self.output(password_output(user), arn)
+        return {user: self.publish(f"passwords/{user}", arn) for user, arn in users.password_arns.items()}
+
+    def _add_knowledge(self) -> Wire:
+        documents = self._bucket("DocumentsBucket", versioned=self._protection.retain)
+        ingestion = Ingestion(self, "Ingestion", uploads=self._results, protection=self._protection)
+        for agent in self.zone.agents.values():
+            if not agent.knowledge_folder:
+                continue
+            settings = agent.config.knowledge_base_configuration
+            knowledge = KnowledgeBase(
+                self,
+                f"Knowledge{pascal_case(agent.id)}",
+                name=self.zone.names.hyphenated(agent.id),
+                documents=documents,
+                prefix=f"{agent.id}/",
+                chunk_tokens=settings.chunk_tokens,
+                chunk_overlap_percent=settings.chunk_overlap_percent,
+                protection=self._protection,
+            )
+            ingestion.add(agent.id, knowledge, agent.knowledge_folder)
+            self.output(knowledge_base_output(agent.id), knowledge.id)
+            self.knowledge_bases[agent.id] = self.publish_resource(
+                f"knowledge-bases/{agent.id}", id=knowledge.id, arn=knowledge.arn
+            )
+        self.output(Output.INGEST_FUNCTION, ingestion.function.function_name)
+        return self.publish("ingest-function/arn", ingestion.function.function_arn)

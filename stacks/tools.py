@@ -1,0 +1,175 @@
+"""The `tools` stack: what agents call. It holds no data, so a rollback may replace any of it."""
+
+from dataclasses import dataclass
+
+from aws_cdk import Duration
+from aws_cdk import aws_lambda as lambda_
+from constructs import Construct
+
+from constructs_lib.bundle import python_code, read_folder
+from constructs_lib.function import PythonFunction, VpcPlacement
+from constructs_lib.gateway import Gateway
+from constructs_lib.grants import allow_key
+from constructs_lib.guardrail import Guardrail
+from constructs_lib.lambda_target import LambdaTarget
+from constructs_lib.rest_api_target import RestApiTarget
+from constructs_lib.sandboxes import NAME_LIMIT, Browser, CodeInterpreter
+from constructs_lib.service_target import ApiKeyCredentials, mcp_server, openapi_service
+from constructs_lib.target_code import target_code
+from constructs_lib.tool_policies import ToolPolicies
+from stacks.data import DataStack
+from stacks.network import NetworkStack
+from stacks.wiring import Wire, WiredResource, ZoneStack
+from zonespec.files import read_yaml
+from zonespec.guardrail import GuardrailConfiguration
+from zonespec.outputs import Output
+from zonespec.target import OpenApiDocument, Target
+from zonespec.tool_entries import SEPARATOR
+from zonespec.zone import Zone
+
+
+@dataclass(frozen=True)
+class WiredGuardrail(WiredResource):
+    """A guardrail and its newest version."""
+
+    version: Wire
+
+
+def needs_tools(zone: Zone) -> bool:
+    """Whether the stack would hold anything."""
+    guarded = any(agent.config.guardrail_configuration for agent in zone.agents.values())
+    return bool(zone.targets) or guarded or zone.uses("code_interpreter") or zone.uses("browser")
+
+
+class ToolsStack(ZoneStack):
+    """Its attributes are wires, for other stacks to read. One that the config does not need is None."""
+
+    def __init__(self, scope: Construct, zone: Zone, *, data: DataStack, network: NetworkStack | None) -> None:
+        super().__init__(scope, zone, "tools", description="The Gateway, its targets, sandboxes and guardrails")
+        self._data = data
+        self._network = network
+        self.gateway_url = self._add_gateway() if zone.targets else None
+        self.code_interpreter = self._add_code_interpreter() if zone.uses("code_interpreter") else None
+        self.browser = self._add_browser() if zone.uses("browser") else None
+        self.guardrails = {
+            agent.id: self._add_guardrail(agent.id, guardrail)
+            for agent in zone.agents.values()
+            if (guardrail := agent.config.guardrail_configuration)
+        }
+
+    def _add_gateway(self) -> Wire:
+        interceptor = PythonFunction(
+            self,
+            "Interceptor",
+            description="Tells each target who the verified caller is",
+            code=python_code(self, read_folder(self.zone.root / "lambda_src" / "identity_interceptor")),
+            timeout=Duration.seconds(10),
+            protection=self._data.protection_for(self),
+        )
+        gateway = Gateway(
+            self,
+            "Gateway",
+            name=self.zone.names.hyphenated("tools"),
+            issuer=self._data.issuer.read(self),
+            client_ids=[self._data.web_client_id.read(self), self._data.cli_client_id.read(self)],
+            interceptor=interceptor.function,
+        )
+        for target in self.zone.targets.values():
+            (self._add_own_target if target.config.has_code else self._add_service)(gateway, target)
+        if self.zone.groups:
+            groups_by_tool = {
+                f"{target.name}{SEPARATOR}{name}": tool.groups
+                for target in self.zone.targets.values()
+                for name, tool in target.config.tools.items()
+            }
+            name = self.zone.names.underscored("tools")
+            ToolPolicies(self, "Policies", gateway=gateway, name=name, groups_by_tool=groups_by_tool)
+        self.output(Output.GATEWAY_URL, gateway.url)
+        return self.publish("gateway/url", gateway.url)
+
+    def _add_own_target(self, gateway: Gateway, target: Target) -> None:
+        (RestApiTarget if target.config.type == "rest_api" else LambdaTarget)(
+            self,
+            f"Target-{target.name}",
+            gateway=gateway,
+            name=target.name,
+            description=target.config.description,
+            function=self._add_function(target),
+            tools=target.config.tools,
+        )
+
+    def _add_function(self, target: Target) -> lambda_.IFunction:
+        config, data = target.config, self._data
+        function = PythonFunction(
+            self,
+            f"Tool-{target.name}",
+            description=f"The {target.name} target",
+            code=target_code(self, target),
+            timeout=Duration.seconds(config.timeout),
+            protection=data.protection_for(self),
+            environment={
+                "POWERTOOLS_SERVICE_NAME": target.name,
+                **config.environment,
+                **{f"TABLE_{name.upper()}": data.tables[name].id.read(self) for name in config.tables},
+                **{f"SECRET_{name.upper()}": data.secret_arns[name].read(self) for name in config.secrets},
+            },
+            vpc=self._vpc_placement() if config.vpc else None,
+        )
+        data.allow_needs(function.role, config)
+        return function.function
+
+    def _vpc_placement(self) -> VpcPlacement:
+        assert self._network
+        assert self._network.targets_security_group_id
+        return VpcPlacement(
+            subnet_ids=[subnet.read(self) for subnet in self._network.private_subnet_ids],
+            security_group_id=self._network.targets_security_group_id.read(self),
+        )
+
+    def _add_service(self, gateway: Gateway, target: Target) -> None:
+        config, credentials = target.config, None
+        if config.api_key:
+            credentials = ApiKeyCredentials(
+                self,
+                f"ApiKey-{target.name}",
+                gateway=gateway,
+                name=self.zone.names.hyphenated(target.name),
+                secret_arn=self._data.secret_arns[config.api_key.secret].read(self),
+                header=config.api_key.header,
+                prefix=config.api_key.prefix,
+            ).credentials
+            allow_key(gateway.role, self._data.protection_for(self).key_arn, "secretsmanager")
+        if config.openapi_file:
+            configuration = openapi_service(read_yaml(target.folder / config.openapi_file, OpenApiDocument).root)
+        else:
+            configuration = mcp_server(str(config.url))
+        gateway.add_target(
+            target.name,
+            description=config.description,
+            configuration=configuration,
+            credentials=credentials,
+        )
+
+    def _add_code_interpreter(self) -> WiredResource:
+        name = self.zone.names.underscored("code", limit=NAME_LIMIT)
+        sandbox = CodeInterpreter(self, "CodeInterpreter", name=name, description="Runs the agents' code")
+        return self.publish_resource("code-interpreter", id=sandbox.id, arn=sandbox.arn)
+
+    def _add_browser(self) -> WiredResource:
+        name = self.zone.names.underscored("browser", limit=NAME_LIMIT)
+        browser = Browser(self, "Browser", name=name, description="Reads pages for the agents")
+        return self.publish_resource("browser", id=browser.id, arn=browser.arn)
+
+    def _add_guardrail(self, agent: str, config: GuardrailConfiguration) -> WiredGuardrail:
+        guardrail = Guardrail(
+            self,
+            f"Guardrail-{agent}",
+            name=self.zone.names.hyphenated(agent),
+            policy=config.policy,
+            blocked_message=config.blocked_message,
+        )
+        return WiredGuardrail(
+            id=self.publish(f"guardrails/{agent}/id", guardrail.id),
+            arn=self.publish(f"guardrails/{agent}/arn", guardrail.arn),
+            version=self.publish(f"guardrails/{agent}/version", guardrail.version),
+        )
