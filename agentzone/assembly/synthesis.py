@@ -1,0 +1,101 @@
+"""Synthesizes an environment, unless nothing that it is made from has changed."""
+
+import fcntl
+import os
+import re
+import shutil
+import sys
+from collections.abc import Iterator, Mapping
+from hashlib import file_digest, sha256
+from importlib.metadata import version
+from importlib.util import find_spec
+from pathlib import Path
+
+from agentzone.assembly.model import Assembly
+from agentzone.assembly.reading import MANIFEST, read_assembly
+from agentzone.cdk import Cdk
+from agentzone.errors import InputError
+from agentzone.local import record
+from agentzone.terminal import step
+from zonespec.zone import Zone
+
+VALIDATION_REPORT = "validation-report.json"
+PACKAGES = ("constructs_lib", "service", "stacks", "zonespec")
+LIBRARIES = ("aws-cdk-lib", "cdk-nag", "constructs")
+NO_ACCOUNT = {
+    "AWS_CONFIG_FILE": os.devnull,
+    "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
+    "AWS_EC2_METADATA_DISABLED": "true",
+}
+
+
+def synthesize(
+    zone: Zone, context: Mapping[str, str] | None = None, variables: Mapping[str, str] = os.environ
+) -> Assembly:
+    """The environment's assembly, under .agentzone/. Findings do not stop this; `cdk deploy` refuses them."""
+    if not (zone.root / "cdk.json").is_file():
+        raise InputError(f"{zone.root} has no cdk.json. Run this in the project's folder, beside app.py.")
+    folder = zone.root / record.STATE / "assembly" / "+".join([zone.env, *sorted(context or {})])
+    context = {"env": zone.env, **(context or {})}
+    if zone.env == record.ENV:
+        context |= record.CONTEXT
+        variables = {name: value for name, value in variables.items() if not name.startswith("AWS_")} | NO_ACCOUNT
+    folder.mkdir(parents=True, exist_ok=True)
+    stamp = folder.with_suffix(".inputs")
+    with folder.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        inputs = _fingerprint(zone.root, context, variables)
+        if (folder / MANIFEST).exists() and stamp.exists() and stamp.read_text(encoding="utf-8") == inputs:
+            return read_assembly(folder)
+        stamp.unlink(missing_ok=True)
+        (folder / VALIDATION_REPORT).unlink(missing_ok=True)
+        with step(f"Synthesizing {zone.env}"):
+            pairs = [f"--context={key}={value}" for key, value in context.items()]
+            Cdk(zone.root, variables).run("synth", "--quiet", "--ignore-errors", f"--output={folder}", *pairs)
+        assembly = read_assembly(folder)
+        _remove_leftovers(assembly)
+        # A file that was saved meanwhile may or may not be in the assembly.
+        if inputs == _fingerprint(zone.root, context, variables):
+            stamp.write_text(inputs, encoding="utf-8")
+        return assembly
+
+
+def _fingerprint(root: Path, context: Mapping[str, str], variables: Mapping[str, str]) -> str:
+    """All of the project counts, because its app may read any file."""
+    packages = [Path(spec.origin).parent for name in PACKAGES if (spec := find_spec(name)) and spec.origin]
+    seen: set[Path] = set()
+    digests, names = [], {"CDK_VALIDATION"}
+    for file in (file for folder in (root, *packages) for file in _files(folder, seen)):
+        with file.open("rb") as content:
+            digests.append((file, file_digest(content, "sha256").digest()))
+        if file.suffix == ".yaml":
+            names.update(re.findall(r"\$\{(\w+)", file.read_text(encoding="utf-8", errors="replace")))
+    values = [(name, variables.get(name)) for name in sorted(names)]
+    libraries = [sys.version, *map(version, LIBRARIES)]
+    return sha256(repr((digests, values, sorted(context.items()), libraries)).encode()).hexdigest()
+
+
+def _files(folder: Path, seen: set[Path]) -> Iterator[Path]:
+    """Leaves out what is hidden, installed or generated: virtual environments and other assemblies."""
+    if folder.resolve() in seen or (folder / "pyvenv.cfg").exists() or (folder / "cdk.out").is_file():
+        return
+    seen.add(folder.resolve())
+    for entry in sorted(folder.iterdir()):
+        if entry.name.startswith(".") or entry.name in ("__pycache__", "node_modules") or entry.suffix == ".log":
+            continue
+        if entry.is_dir():
+            yield from _files(entry, seen)
+        elif entry.is_file():
+            yield entry
+
+
+def _remove_leftovers(assembly: Assembly) -> None:
+    """CDK keeps what earlier synths wrote. The assets that are still in use stay, so they are not bundled again."""
+    manifest = (assembly.folder / MANIFEST).read_text(encoding="utf-8")
+    stacks = assembly.stacks.values()
+    contexts = [image.context for stack in stacks for image in stack.images.values() if image.context]
+    used = {path.name for path in (*contexts, *(file for stack in stacks for file in stack.files))}
+    for pattern in ("asset.*", "*.template.json", "*.assets.json", "*.metadata.json"):
+        for entry in assembly.folder.glob(pattern):
+            if entry.name not in used and f'"{entry.name}"' not in manifest:
+                shutil.rmtree(entry) if entry.is_dir() else entry.unlink()

@@ -1,0 +1,1 @@
+"""What a deploy would add, change, destroy and cost."""
