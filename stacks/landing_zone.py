@@ -7,6 +7,7 @@ from constructs import Construct
 from stacks.compute import ComputeStack
 from stacks.data import DataStack
 from stacks.network import NetworkStack
+from stacks.pipeline_access import allow_pipeline
 from stacks.tools import ToolsStack, needs_tools
 from zonespec.zone import Zone
 
@@ -31,3 +32,4 @@ class LandingZone(Construct):
         self.data = DataStack(scope, zone)
         self.tools = ToolsStack(scope, zone, data=self.data, network=self.network) if needs_tools(zone) else None
         self.compute = ComputeStack(scope, zone, network=self.network, data=self.data, tools=self.tools)
+        allow_pipeline(self.data, self.compute)

@@ -7,6 +7,7 @@ LIVE = "live"
 NEWEST = "DEFAULT"
 """The endpoint that AWS moves to each new version at once."""
 LIVE_VERSION_PARAMETER = "LiveVersion"
+LIVE_VERSION_OUTPUT = "RuntimeLiveVersion"
 LOG_GROUPS = "/aws/bedrock-agentcore/runtimes"
 
 

@@ -1,0 +1,32 @@
+"""The files that the service's image is built from."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+DOCKERFILE = "service/Dockerfile"
+
+# Hidden files are where credentials are kept, such as .env.
+_litter = shutil.ignore_patterns(".*", "__pycache__", "*.pyc", "*~")
+# The service reads none of these, so editing one must not make a new image.
+NOT_FOR_THE_SERVICE = {"evals.yaml", "smoke.yaml", "knowledge"}
+
+
+@contextmanager
+def build_context(config_folder: Path) -> Iterator[Path]:
+    """A temporary folder with service/, zonespec/ and config/agents/: the same for every environment."""
+    agents = config_folder / "agents"
+
+    def left_out(folder: str, names: list[str]) -> set[str]:
+        return _litter(folder, names) | (NOT_FOR_THE_SERVICE if Path(folder).parent == agents else set())
+
+    with TemporaryDirectory(prefix="agentzone-image-") as temporary:
+        context = Path(temporary)
+        # The packages may be installed outside the project.
+        for package in ("service", "zonespec"):
+            shutil.copytree(str(files(package)), context / package, ignore=_litter)
+        shutil.copytree(agents, context / "config" / "agents", ignore=left_out)
+        yield context

@@ -1,0 +1,167 @@
+"""The `compute` stack: the service on its hosts, the way in, and what watches it."""
+
+import re
+from functools import cached_property
+
+from aws_cdk import Duration
+from aws_cdk import aws_ec2 as ec2
+from aws_cdk import aws_ecr as ecr
+from constructs import Construct
+
+from constructs_lib.entrance import Entrance
+from constructs_lib.evaluation import EvaluationJobRole, OnlineEvaluation
+from constructs_lib.fargate_host import FargateHost
+from constructs_lib.firewall import Firewall
+from constructs_lib.monitoring import Monitoring
+from constructs_lib.runtime_host import RuntimeHost, beyond_quota
+from constructs_lib.service_image import ServiceImage
+from constructs_lib.service_zip import ServiceZip
+from stacks.data import DataStack
+from stacks.network import NetworkStack
+from stacks.service_access import allow_service
+from stacks.service_settings import service_settings
+from stacks.tools import ToolsStack
+from stacks.wiring import Wire, ZoneStack
+from zonespec.outputs import Output
+from zonespec.problems import ConfigError, Problem
+from zonespec.runtime import LIVE, LIVE_VERSION_OUTPUT, log_group_name, runtime_name
+from zonespec.zone import Zone
+
+
+class ComputeStack(ZoneStack):
+    """The context `image=sha256:...` deploys that digest from the data stack's repository instead of building."""
+
+    def __init__(
+        self, scope: Construct, zone: Zone, *, network: NetworkStack | None, data: DataStack, tools: ToolsStack | None
+    ) -> None:
+        super().__init__(scope, zone, "compute", description="The agent service, its entrance and its alarms")
+        environment = zone.environment
+        self._data, self._tools = data, tools
+        self._protection = data.protection_for(self)
+        self._log_groups: list[str] = []
+        self._settings = service_settings(self, data, tools)
+        self.monitoring = Monitoring(
+            self, "Monitoring", names=zone.names, emails=environment.alarm_emails, key=self._protection.key
+        )
+        self.fargate = self._add_fargate(network) if network and "fargate" in environment.hosts else None
+        self.runtime = self._add_runtime() if "runtime" in environment.hosts else None
+        self.evaluation_jobs = self._add_evaluation_jobs()
+        if percent := environment.evaluation.online_sampling_percent:
+            self._add_online_evaluation(percent)
+        if environment.dashboard:
+            self.monitoring.add_dashboard(list(zone.agents))
+        if usd := environment.monthly_budget_usd:
+            self.monitoring.add_budget(usd, tag=("zone", f"{zone.config.project}-{zone.env}"))
+
+    def _add_fargate(self, network: NetworkStack) -> FargateHost:
+        environment = self.zone.environment
+        vpc = network.vpc_for(self, with_public_subnets=bool(environment.domain))
+        entrance = Entrance(
+            self,
+            "Entrance",
+            vpc=vpc,
+            security_group=self._security_group("LoadBalancerGroup", network.load_balancer_security_group_id),
+            access_logs_bucket=self._data.access_logs_bucket.id.read(self),
+            longest_turn=Duration.seconds(round(self.zone.longest_turn_seconds)),
+            domain=environment.domain,
+        )
+        if environment.waf:
+            Firewall(self, "Firewall", load_balancer=entrance.load_balancer, limit_addresses=bool(environment.domain))
+        log_group = self._protection.log_group(self, "ServiceLogs")
+        host = FargateHost(
+            self,
+            "Fargate",
+            image=self._image,
+            variables=self._settings.to_variables(),
+            size=environment.fargate,
+            concurrent_turns=environment.limits.concurrent_turns,
+            vpc=vpc,
+            security_group=self._security_group("ServiceGroup", network.service_security_group_id),
+            target_group=entrance.target_group,
+            log_group=log_group,
+            rollback_alarms=[self.monitoring.turn_errors, self.monitoring.watch_targets(entrance.target_group)],
+            container_insights=environment.protected,
+        )
+        allow_service(host.role, self._data, self._tools)
+        self.monitoring.watch_tasks(host.service)
+        self._log_groups.append(log_group.log_group_name)
+        self.output(Output.SERVICE_URL, entrance.url)
+        self.output(Output.SERVICE_LOG_GROUP, log_group.log_group_name)
+        return host
+
+    def _add_runtime(self) -> RuntimeHost:
+        variables = self._settings.to_variables()
+        if reason := beyond_quota(variables):
+            message = f"Runtime {reason}; deploy fewer agents here, shorten ${{VAR}} values, or use fargate"
+            raise self._refusal("hosts", message)
+        package = self._zip() if self.zone.environment.runtime_package == "zip" else self._image
+        host = RuntimeHost(
+            self,
+            "Runtime",
+            name=runtime_name(self.zone),
+            package=package,
+            variables=variables,
+            issuer=self._settings.issuer,
+            client_ids=self._settings.client_ids,
+            protection=self._protection,
+        )
+        allow_service(host.role, self._data, self._tools)
+        self.monitoring.watch_runtime(host.runtime)
+        self._log_groups.append(log_group_name(host.runtime.agent_runtime_id, LIVE))
+        self.output(Output.RUNTIME_ARN, host.runtime.agent_runtime_arn)
+        self.output(LIVE_VERSION_OUTPUT, host.live_version)
+        return host
+
+    def _add_evaluation_jobs(self) -> EvaluationJobRole | None:
+        environment = self.zone.environment
+        if not (judge := environment.evaluation.judge_model(environment.region)):
+            return None
+        bucket_arn = self._data.results_bucket.arn.read(self)
+        jobs = EvaluationJobRole(
+            self, "EvaluationJobs", judge=judge, bucket_arn=bucket_arn, key_arn=self._protection.key_arn
+        )
+        self.output(Output.EVALUATION_ROLE_ARN, jobs.role.role_arn)
+        return jobs
+
+    def _add_online_evaluation(self, percent: float) -> None:
+        evaluation = OnlineEvaluation(
+            self,
+            "OnlineEvaluation",
+            name=self.zone.names.underscored("sessions"),
+            service_name=f"{self.zone.config.project}-{self.zone.env}",
+            log_groups=self._log_groups,
+            percent=percent,
+        )
+        if self.runtime:
+            # Its log group must exist by then.
+            evaluation.node.add_dependency(self.runtime)
+
+    def _zip(self) -> ServiceZip:
+        for agent in self.zone.agents.values():
+            if any(server.type_server == "stdio" for server in agent.config.mcp_server_configuration):
+                message = f"a zip cannot hold the stdio MCP server of {agent.id}; list the other agents under `agents`"
+                raise self._refusal("runtime_package", message)
+        return ServiceZip(self, "Zip", config_folder=self.zone.root / "config")
+
+    def _refusal(self, key: str, message: str) -> ConfigError:
+        return ConfigError([self.zone.document.problem(("environments", self.zone.env, key), message)])
+
+    @cached_property
+    def _image(self) -> ServiceImage:
+        digest = self.node.try_get_context("image")
+        if not digest:
+            return ServiceImage.build(self, "Image", config_folder=self.zone.root / "config")
+        if not re.fullmatch(r"sha256:[0-9a-f]{64}", str(digest)):
+            message = f"the context `image` must be a digest, sha256: and 64 hex digits, got {digest!r}"
+            raise ConfigError([Problem(self.zone.root / "cdk.json", 0, message)])
+        repository = self._data.repository
+        return ServiceImage(
+            ecr.Repository.from_repository_attributes(
+                self, "Repository", repository_name=repository.id.read(self), repository_arn=repository.arn.read(self)
+            ),
+            digest,
+        )
+
+    def _security_group(self, id: str, group_id: Wire) -> ec2.ISecurityGroup:
+        # Its rules are all in the network stack.
+        return ec2.SecurityGroup.from_security_group_id(self, id, group_id.read(self), mutable=False)

@@ -1,0 +1,69 @@
+"""What GitHub's roles may do with an environment's resources: the calls of push, ingest, smoke, eval and rollback."""
+
+from aws_cdk import Stack
+from aws_cdk import aws_iam as iam
+
+from constructs_lib.evaluation import JOBS_FOLDER
+from constructs_lib.grants import allow, allow_key
+from constructs_lib.ingestion import UPLOADS_PREFIX
+from constructs_lib.models import allow_model
+from stacks.compute import ComputeStack
+from stacks.data import DataStack
+from zonespec.github import Duty, role_name
+
+PUSH = ("BatchCheckLayerAvailability", "InitiateLayerUpload", "UploadLayerPart", "CompleteLayerUpload", "PutImage")
+RELEASES = "releases/"
+
+
+def allow_pipeline(data: DataStack, compute: ComputeStack) -> None:
+    """Does nothing until the repository and the account are filled in, since the roles may not exist before.
+
+    Most rights are attached by `data`: a release needs them before `compute` exists, and while it is rolled back.
+    """
+    if not data.zone.config.is_released_by_github(data.zone.env):
+        return
+    deploy, checks = _role(data, "deploy"), _role(data, "checks")
+    for role in (deploy, checks):
+        _allow_eval(role, data)
+    _allow_release(deploy, data)
+    _allow_objects(checks, data, JOBS_FOLDER + "/", "GetObject", "PutObject")
+    if compute.evaluation_jobs:
+        compute.evaluation_jobs.allow_jobs(_role(compute, "checks"))
+    if compute.runtime:
+        runtime = compute.runtime.runtime.agent_runtime_arn
+        allow(_role(compute, "deploy"), ["bedrock-agentcore:GetAgentRuntime"], [runtime])
+
+
+def _role(stack: DataStack | ComputeStack, duty: Duty) -> iam.IRole:
+    name = role_name(stack.zone.config.project, stack.zone.env, duty)
+    return iam.Role.from_role_name(stack, f"{duty.capitalize()}Role", name, default_policy_name=stack.stack_name)
+
+
+def _allow_eval(role: iam.IRole, data: DataStack) -> None:
+    """Sign in as the test users, call the judge, and read the last good release's report."""
+    environment, key_arn = data.zone.environment, data.protection_for(Stack.of(role)).key_arn
+    allow(role, ["cognito-idp:AdminInitiateAuth"], [data.user_pool.arn.read(role)])
+    allow(role, ["secretsmanager:GetSecretValue"], [arn.read(role) for arn in data.password_arns.values()])
+    allow_key(role, key_arn, "secretsmanager")
+    if judge := environment.evaluation.judge_model(environment.region):
+        allow_model(role, ["bedrock:InvokeModel"], judge)
+    allow(role, ["s3:ListBucket"], [data.results_bucket.arn.read(role)])
+    _allow_objects(role, data, RELEASES, "GetObject")
+    allow_key(role, key_arn, "s3", ["kms:Decrypt", "kms:GenerateDataKey"])
+
+
+def _allow_release(role: iam.IRole, data: DataStack) -> None:
+    allow(role, [f"ecr:{action}" for action in PUSH], [data.repository.arn.read(role)])
+    _allow_objects(role, data, RELEASES, "PutObject", "AbortMultipartUpload")
+    if data.ingest_function_arn:
+        _allow_objects(role, data, UPLOADS_PREFIX, "PutObject")
+        allow(role, ["lambda:InvokeFunction"], [data.ingest_function_arn.read(role)])
+    if data.tables:
+        # Smoke tests look for the rows that tools should have written.
+        allow(role, ["dynamodb:GetItem"], [table.arn.read(role) for table in data.tables.values()])
+        allow_key(role, data.protection_for(Stack.of(role)).key_arn, "dynamodb")
+
+
+def _allow_objects(role: iam.IRole, data: DataStack, prefix: str, *actions: str) -> None:
+    objects = f"{data.results_bucket.arn.read(role)}/{prefix}*"
+    allow(role, [f"s3:{action}" for action in actions], [objects], wildcard_reason="Each run adds its own objects.")

@@ -1,0 +1,55 @@
+"""What the service is told about the deployed resources."""
+
+from aws_cdk import Stack
+
+from stacks.data import DataStack
+from stacks.tools import ToolsStack
+from stacks.wiring import Wire, WiredResource
+from zonespec.agent import Agent
+from zonespec.settings import AgentResources, ServiceSettings, SignIn
+
+
+def service_settings(stack: Stack, data: DataStack, tools: ToolsStack | None) -> ServiceSettings:
+    zone = data.zone
+
+    def read(value: Wire | WiredResource | None) -> str | None:
+        wire = value.id if isinstance(value, WiredResource) else value
+        return wire.read(stack) if wire else None
+
+    def resources(agent: Agent) -> AgentResources:
+        guardrail = tools.guardrails.get(agent.id) if tools else None
+        existing_knowledge_base = agent.config.knowledge_base_configuration.knowledge_base_id
+        return AgentResources(
+            id=agent.id,
+            knowledge_base_id=read(data.knowledge_bases.get(agent.id)) or existing_knowledge_base,
+            guardrail_id=read(guardrail.id if guardrail else None),
+            guardrail_version=read(guardrail.version if guardrail else None),
+            tables={name: data.tables[name].id.read(stack) for name in agent.config.tables},
+            secrets={name: data.secret_arns[name].read(stack) for name in agent.config.secrets},
+        )
+
+    issuer, web_client = data.issuer.read(stack), data.web_client_id.read(stack)
+    sign_in_url = read(data.sign_in_url)
+    return ServiceSettings(
+        project=zone.config.project,
+        env=zone.env,
+        region=zone.environment.region,
+        default_agent=zone.default_agent,
+        variables=zone.variables,
+        issuer=issuer,
+        jwks_url=f"{issuer}/.well-known/jwks.json",
+        client_ids=[data.cli_client_id.read(stack), web_client],
+        sign_in=SignIn(url=sign_in_url, client_id=web_client, callback_urls=zone.callback_urls)
+        if sign_in_url
+        else None,
+        leases_table=data.leases_table.id.read(stack),
+        sessions_bucket=read(data.sessions_bucket),
+        session_retention_days=zone.environment.session_retention_days,
+        memory_id=read(data.memory),
+        gateway_url=read(tools.gateway_url if tools else None),
+        code_interpreter_id=read(tools.code_interpreter if tools else None),
+        browser_id=read(tools.browser if tools else None),
+        limits=zone.environment.limits,
+        tracing=zone.environment.tracing,
+        agents=[resources(agent) for agent in zone.agents.values()],
+    )
