@@ -2,7 +2,7 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
 LOCK := uv pip compile --quiet --no-header --no-annotate --universal --python-version 3.11
 
-.PHONY: setup demo test lint snapshots lock
+.PHONY: setup demo test lint snapshots docs lock
 
 setup: .venv/installed node_modules/installed
 
@@ -12,19 +12,26 @@ demo: setup
 test: setup
 	.venv/bin/pytest -n 2 --dist loadgroup
 
-# Each Lambda folder has its own `handler` module, so mypy takes them one at a time.
+# Every target has a `handler` module and every agent a `tools`, so mypy takes them one at a time.
 lint: setup
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/lint-imports
-	.venv/bin/mypy app.py agentzone constructs_lib service stacks zonespec
+	.venv/bin/mypy app.py agentzone benchmarks constructs_lib scripts service stacks zonespec
+	for file in lambda_src/*/handler.py config/agents/*/tools.py; do \
+	  MYPYPATH=lambda_src:$$(dirname $$file) .venv/bin/mypy $$file || exit; \
+	done
 
 snapshots: setup
 	UPDATE_SNAPSHOTS=1 .venv/bin/pytest tests/stacks/test_snapshots.py
 
+docs: setup
+	.venv/bin/python scripts/config_reference.py
+
 lock:
 	.venv/bin/$(LOCK) service/requirements.in requirements/cli.in requirements/dev.in -o requirements/dev.txt
 	.venv/bin/$(LOCK) service/requirements.in -c requirements/dev.txt -o service/requirements.txt
+	.venv/bin/$(LOCK) agentzone/local/mends/requirements.in -o agentzone/local/mends/requirements.txt
 
 .venv/installed: requirements/dev.txt pyproject.toml
 	@python3 -c 'import sys; sys.exit(sys.version_info < (3, 11) and "agentzone needs Python 3.11 or later as python3.")'

@@ -15,6 +15,8 @@ from zonespec.reading import Reading
 from zonespec.variables import Variables
 
 AGENT_ID = re.compile(r"(?=.{1,32}$)[a-z][a-z0-9]*([-_][a-z0-9]+)*")
+NOT_FOR_THE_SERVICE = {"evals.yaml", "smoke.yaml", "knowledge"}
+"""What the image leaves out of an agent's folder, so that editing one of them makes no new image."""
 
 
 def load_agents(
@@ -58,8 +60,10 @@ def _prompt_values(folder: Path, config: AgentConfig, document: Document, proble
         if not variable.file:
             continue
         file = (folder / variable.file).resolve()
-        if not file.is_relative_to(folder.parent.resolve()):
-            message = f"{variable.file} is outside config/agents/, so the image would lack it; move it inside"
+        if not _is_in_the_image(file, folder.parent.resolve()):
+            message = (
+                f"{variable.file} is hidden, in knowledge/ or outside config/agents/, so the image lacks it; move it"
+            )
             problems.append(document.problem(("prompt_variables", name), message))
         elif not file.exists():
             message = f"{variable.file} is not in the agent's folder; add it, or write {{value: ...}} for text"
@@ -67,6 +71,11 @@ def _prompt_values(folder: Path, config: AgentConfig, document: Document, proble
         else:
             values[name] = read_variable_file(file, problems)
     return values
+
+
+def _is_in_the_image(file: Path, agents_folder: Path) -> bool:
+    parts = file.relative_to(agents_folder).parts if file.is_relative_to(agents_folder) else ("..",)
+    return not any(part.startswith(".") for part in parts) and NOT_FOR_THE_SERVICE.isdisjoint(parts[1:2])
 
 
 def _model(config: AgentConfig, region: str, document: Document, reading: Reading) -> BedrockModel:

@@ -4,7 +4,17 @@ import json
 import re
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    GetPydanticSchema,
+    JsonValue,
+    model_validator,
+)
+from pydantic_core.core_schema import no_info_after_validator_function
 
 from zonespec.problems import suggest
 
@@ -62,7 +72,7 @@ def matching(pattern: str, expected: str) -> AfterValidator:
     return AfterValidator(check)
 
 
-def between(low: float, high: float) -> AfterValidator:
+def between(low: float, high: float) -> GetPydanticSchema:
     """Require a number in a range, and name both ends when it is not."""
 
     def check(number: float) -> float:
@@ -70,7 +80,10 @@ def between(low: float, high: float) -> AfterValidator:
             raise ValueError(f"must be {low:,} to {high:,}, got {number:,.10g}")
         return number
 
-    return AfterValidator(check)
+    return GetPydanticSchema(
+        lambda source, handler: no_info_after_validator_function(check, handler(source)),
+        lambda schema, handler: handler(schema) | {"minimum": low, "maximum": high},
+    )
 
 
 LowerCase = Annotated[T, BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)]
