@@ -9,6 +9,7 @@ from aws_cdk import aws_lambda as lambda_
 from constructs import Construct
 
 from constructs_lib.grants import allow, service_principal
+from zonespec.naming import pascal_case
 from zonespec.target import IDENTITY_HEADER
 
 MCP_VERSIONS = ["2025-03-26", "2025-06-18", "2025-11-25"]
@@ -84,7 +85,7 @@ class Gateway(Construct):
         """Attach a target, whose tools appear as `<name>___<tool>` and get the identity header."""
         target = agentcore.CfnGatewayTarget(
             self,
-            f"Target-{name}",
+            f"Target{pascal_case(name)}",
             gateway_identifier=self.resource.attr_gateway_identifier,
             name=name,
             description=description or None,

@@ -12,6 +12,7 @@ from constructs_lib.function import PythonFunction
 from constructs_lib.grants import allow, allow_key
 from constructs_lib.knowledge_base import KnowledgeBase
 from constructs_lib.protection import Protection
+from zonespec.naming import pascal_case
 
 UPLOADS_PREFIX = "uploads/"
 JOB_ACTIONS = ["bedrock:ListIngestionJobs", "bedrock:StartIngestionJob", "bedrock:GetIngestionJob"]
@@ -65,7 +66,7 @@ class Ingestion(Construct):
         self.function.add_environment(f"AGENT_{agent.upper().replace('-', '_')}", destination)
         CustomResource(
             self,
-            agent,
+            pascal_case(agent),
             resource_type="Custom::Ingestion",
             service_token=self.function.function_arn,
             service_timeout=Duration.minutes(16),

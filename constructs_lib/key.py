@@ -1,11 +1,15 @@
 """The customer-managed key of one environment."""
 
+from typing import Any
+
 from aws_cdk import Aws, Stack
 from aws_cdk import aws_iam as iam
 from aws_cdk import aws_kms as kms
 from constructs import Construct
 
 from constructs_lib.protection import Protection
+
+READ_AND_WRITE = ["Decrypt", "GenerateDataKey"]
 
 
 class EnvironmentKey(Construct):
@@ -20,22 +24,24 @@ class EnvironmentKey(Construct):
         self.key = kms.Key(self, "Key", description=description, enable_key_rotation=True)
         Protection(retain=retain).keep(self.key, id)
 
-        region = Stack.of(self).region
-        log_groups = f"arn:{Aws.PARTITION}:logs:{region}:{Aws.ACCOUNT_ID}:log-group:*"
-        this_account = {"StringEquals": {"aws:SourceAccount": Aws.ACCOUNT_ID}}
-        self._admit(
-            f"logs.{region}",
-            ["Encrypt", "Decrypt", "ReEncryptFrom", "ReEncryptTo", "GenerateDataKey", "DescribeKey"],
-            {"ArnLike": {"kms:EncryptionContext:aws:logs:arn": log_groups}},
-        )
-        self._admit("cloudwatch", ["Decrypt", "GenerateDataKey"], this_account)
-        self._admit("budgets", ["Decrypt", "GenerateDataKey"], this_account)
-        self._admit("indexing.s3vectors", ["Decrypt"], this_account)
+        this_account = {"aws:SourceAccount": Aws.ACCOUNT_ID}
+        for service in ("cloudwatch", "budgets"):  # They publish to the alarms' topic.
+            self._admit(iam.ServicePrincipal(f"{service}.amazonaws.com"), READ_AND_WRITE, StringEquals=this_account)
+        self._admit(iam.ServicePrincipal("indexing.s3vectors.amazonaws.com"), ["Decrypt"], StringEquals=this_account)
 
-    def _admit(self, service: str, actions: list[str], conditions: dict[str, dict[str, str]]) -> None:
+        logs = f"logs.{Stack.of(self).region}.amazonaws.com"
+        any_group = Stack.of(self).format_arn(service="logs", resource="log-group:*")
+        log_groups = {"kms:EncryptionContext:aws:logs:arn": any_group}
+        further = ["Encrypt", "ReEncryptFrom", "ReEncryptTo", "GenerateDataKeyWithoutPlaintext", "DescribeKey"]
+        self._admit(iam.ServicePrincipal(logs), [*READ_AND_WRITE, *further], ArnLike=log_groups)
+        # Logs can also use the key as its caller. This way, a role's rights on a log group are all that it needs.
+        callers = {"kms:CallerAccount": Aws.ACCOUNT_ID, "kms:ViaService": logs}
+        self._admit(iam.AnyPrincipal(), READ_AND_WRITE, StringEquals=callers, ArnLike=log_groups)
+
+    def _admit(self, principal: iam.IPrincipal, actions: list[str], **conditions: Any) -> None:
         self.key.add_to_resource_policy(
             iam.PolicyStatement(
-                principals=[iam.ServicePrincipal(f"{service}.amazonaws.com")],
+                principals=[principal],
                 actions=[f"kms:{action}" for action in actions],
                 resources=["*"],  # In a key policy, this key.
                 conditions=conditions,

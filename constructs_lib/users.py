@@ -57,7 +57,7 @@ class Users(Construct):
         allow_key(role, protection.key_arn, "secretsmanager")
         self._subjects = {
             name: self._resource(
-                name, "User", UserPoolId=user_pool.user_pool_id, Username=name, PasswordArn=password_arn
+                pascal_case(name), "User", UserPoolId=user_pool.user_pool_id, Username=name, PasswordArn=password_arn
             ).get_att_string("Subject")
             for name, password_arn in self.password_arns.items()
         }
@@ -67,7 +67,7 @@ class Users(Construct):
         allow(self._provider.role, ["dynamodb:PutItem"], [table.table.table_arn])
         allow_key(self._provider.role, self._protection.key_arn, "dynamodb")
         self._resource(
-            f"{user}-{table.node.id}",
+            f"{pascal_case(user)}{table.node.id}",
             "SeedRows",
             TableName=table.table.table_name,
             PartitionKey=table.partition_key,

@@ -22,6 +22,7 @@ from stacks.network import NetworkStack
 from stacks.wiring import Wire, WiredResource, ZoneStack
 from zonespec.files import read_yaml
 from zonespec.guardrail import GuardrailConfiguration
+from zonespec.naming import pascal_case
 from zonespec.outputs import Output
 from zonespec.target import OpenApiDocument, Target
 from zonespec.tool_entries import SEPARATOR
@@ -90,7 +91,7 @@ class ToolsStack(ZoneStack):
     def _add_own_target(self, gateway: Gateway, target: Target) -> None:
         (RestApiTarget if target.config.type == "rest_api" else LambdaTarget)(
             self,
-            f"Target-{target.name}",
+            f"Target{pascal_case(target.name)}",
             gateway=gateway,
             name=target.name,
             description=target.config.description,
@@ -102,7 +103,7 @@ class ToolsStack(ZoneStack):
         config, data = target.config, self._data
         function = PythonFunction(
             self,
-            f"Tool-{target.name}",
+            f"Tool{pascal_case(target.name)}",
             description=f"The {target.name} target",
             code=target_code(self, target),
             timeout=Duration.seconds(config.timeout),
@@ -131,7 +132,7 @@ class ToolsStack(ZoneStack):
         if config.api_key:
             credentials = ApiKeyCredentials(
                 self,
-                f"ApiKey-{target.name}",
+                f"ApiKey{pascal_case(target.name)}",
                 gateway=gateway,
                 name=self.zone.names.hyphenated(target.name),
                 secret_arn=self._data.secret_arns[config.api_key.secret].read(self),
@@ -163,7 +164,7 @@ class ToolsStack(ZoneStack):
     def _add_guardrail(self, agent: str, config: GuardrailConfiguration) -> WiredGuardrail:
         guardrail = Guardrail(
             self,
-            f"Guardrail-{agent}",
+            f"Guardrail{pascal_case(agent)}",
             name=self.zone.names.hyphenated(agent),
             policy=config.policy,
             blocked_message=config.blocked_message,
