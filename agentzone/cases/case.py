@@ -6,20 +6,32 @@ from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import BeforeValidator, StringConstraints, model_validator
 
+from service.figures import numbers
 from zonespec import Zone
-from zonespec.fields import FreeForm, Section, between
+from zonespec.fields import FreeForm, Section, between, matching
 from zonespec.users import DEMO_USERS, UserName
 
 T = TypeVar("T")
 
 OneOrMore = Annotated[list[T], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+ToolName = Annotated[Words, matching(r"[\w*.-]+", "one tool's name")]
+
+
+def _one_number(value: Any) -> Decimal:
+    """Read as a reply is, so that `$1,500` means the same in both."""
+    if len(found := numbers(str(value))) != 1:
+        raise ValueError(f"must be one number, such as 139.99, got {str(value)[:60]!r}")
+    return found.pop()
+
+
+Figure = Annotated[Decimal, BeforeValidator(_one_number)]
 
 
 class Call(Section):
     """A tool call that a turn must make. A tool's name alone stands for `{tool: name}`."""
 
-    tool: Words
+    tool: ToolName
     arguments: FreeForm = {}
     """Arguments and their values. Others may be passed too."""
     arguments_contain: dict[str, Words] = {}
@@ -49,13 +61,13 @@ class Turn(Section):
     """Text that the reply must contain. An inner list means any one of its items."""
     omits: OneOrMore[Words] = []
     """Text that the reply must not contain."""
-    figures: OneOrMore[Decimal] = []
+    figures: OneOrMore[Figure] = []
     """Numbers that the reply must state, however they are formatted."""
     cites: OneOrMore[Words] = []
     """Documents that the reply's citations must include."""
     calls: OneOrMore[Call] = []
     """Tools that the turn must call, in any order."""
-    never_calls: OneOrMore[Words] = []
+    never_calls: OneOrMore[ToolName] = []
     """Tools that it must not call. `"*"` matches any part of a name."""
 
     @model_validator(mode="after")

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -49,18 +49,18 @@ class _Records:
     thresholds: Any = field(default_factory=dict)
     ignored: dict[str, None] = field(default_factory=dict)
 
-    def refuse(self, line: int, message: str) -> NoReturn:
-        raise ConfigError([Problem(self.path, line, message)])
+    def refusal(self, line: int, message: str) -> ConfigError:
+        return ConfigError([Problem(self.path, line, message)])
 
     def keys(self, names: list[str], line: int) -> list[str | None]:
         """The key that each name stands for. A near miss is refused, since ignoring it would drop a check."""
         keys = [KEYS.get(_squeezed(name)) for name in names]
         for name in (name for name, key in zip(names, keys, strict=True) if name.strip() and not key):
             if near := get_close_matches(_squeezed(name), KEYS, n=1, cutoff=0.8):
-                self.refuse(line, f"unknown name {name!r}; did you mean {KEYS[near[0]]}?")
+                raise self.refusal(line, f"unknown name {name!r}; did you mean {KEYS[near[0]]}?")
             self.ignored[name] = None
         if repeated := [key for key, count in Counter(keys).items() if key and count > 1]:
-            self.refuse(line, f"has {repeated[0]} twice; keep one")
+            raise self.refusal(line, f"has {repeated[0]} twice; keep one")
         return keys
 
     def add_object(self, line: int, case: Any) -> None:
@@ -71,7 +71,7 @@ class _Records:
 
     def dataset(self) -> Dataset:
         if not self.cases:
-            self.refuse(0, "has no cases; add one")
+            raise self.refusal(0, "has no cases; add one")
         try:
             suite = Suite.model_validate({"thresholds": self.thresholds, "cases": [c for _, c in self.cases]})
         except ValidationError as invalid:
@@ -92,7 +92,7 @@ def read_dataset(path: Path) -> Dataset:
     if suffix in (".yaml", ".yml"):
         return _read_yaml(path)
     if suffix not in READERS:
-        records.refuse(0, "is not .yaml, .json, .jsonl, .csv or .tsv; save a spreadsheet as CSV UTF-8")
+        raise records.refusal(0, "is not .yaml, .json, .jsonl, .csv or .tsv; save a spreadsheet as CSV UTF-8")
     if (text := read_text(path, problems)) is None:
         raise ConfigError(problems)
     READERS[suffix](text, records)
@@ -117,7 +117,7 @@ def _read_json(text: str, records: _Records) -> None:
         cases, records.thresholds = top.pop("tests" if "tests" in top else "cases", None), top.pop("thresholds", {})
         records.ignored |= dict.fromkeys(top)
     if not isinstance(cases, list):
-        records.refuse(0, 'must have the form {"tests": [{"id": ..., "prompt": ..., "expected": ...}]}')
+        raise records.refusal(0, 'must have the form {"tests": [{"id": ..., "prompt": ..., "expected": ...}]}')
     for case in cases:
         records.add_object(0, case)
 
@@ -134,7 +134,7 @@ def _parse_json(text: str, line: int, records: _Records) -> Any:
 
     def mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         if repeated := [key for key, count in Counter(key for key, _ in pairs).items() if count > 1]:
-            records.refuse(line, f"sets {repeated[0]} twice in one object; keep one")
+            raise records.refusal(line, f"sets {repeated[0]} twice in one object; keep one")
         return dict(pairs)
 
     try:
@@ -143,10 +143,12 @@ def _parse_json(text: str, line: int, records: _Records) -> Any:
             return value
     except json.JSONDecodeError as error:
         fix = "write one whole case on each line" if line else "check its quotes, commas and brackets"
-        records.refuse(line or error.lineno, f"is not valid JSON ({error.msg}, column {error.colno}); {fix}")
+        raise records.refusal(
+            line or error.lineno, f"is not valid JSON ({error.msg}, column {error.colno}); {fix}"
+        ) from None
     except RecursionError:
         pass
-    records.refuse(line, f"is nested more than {MAX_DEPTH} deep; flatten it")
+    raise records.refusal(line, f"is nested more than {MAX_DEPTH} deep; flatten it")
 
 
 def _depth(value: Any) -> int:
@@ -162,7 +164,7 @@ def _read_table(text: str, records: _Records) -> None:
     keys = records.keys(header, start + 1)
     for line, cells in rows:
         if any(cells[len(header) :]):
-            records.refuse(line, f"has more cells than the header; quote text that contains {separator!r}")
+            raise records.refusal(line, f"has more cells than the header; quote text that contains {separator!r}")
         if cells != header:
             case = {
                 key: [item for item in cell.split("\n") if item.strip()] if key in LIST_COLUMNS else cell
@@ -177,7 +179,7 @@ def _find_header(lines: list[str], records: _Records) -> tuple[int, str]:
     for index, line in enumerate(lines[:MOST_TITLE_LINES]):
         if any(KEYS.get(_squeezed(name)) == "prompt" for name in re.split(r"[,;\t|]", line)):
             return index, max(",;\t|", key=line.count)
-    records.refuse(0, "has no header row with a prompt column; add one, such as id,prompt,expected")
+    raise records.refusal(0, "has no header row with a prompt column; add one, such as id,prompt,expected")
 
 
 def _rows(lines: list[str], start: int, separator: str, records: _Records) -> Iterator[tuple[int, list[str]]]:
@@ -190,7 +192,9 @@ def _rows(lines: list[str], start: int, separator: str, records: _Records) -> It
                 yield line, cells
             line = start + reader.line_num + 1
     except csv.Error as error:
-        records.refuse(line, f'is not valid CSV ({error}); close each quote, and write one inside a cell as ""')
+        raise records.refusal(
+            line, f'is not valid CSV ({error}); close each quote, and write one inside a cell as ""'
+        ) from None
 
 
 def _squeezed(name: str) -> str:

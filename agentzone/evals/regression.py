@@ -3,7 +3,7 @@
 from math import sqrt
 from statistics import NormalDist, fmean
 
-from agentzone.evals.report import AgentResult, CaseResult, Change, values
+from agentzone.evals.report import CRITERIA, OVERALL, AgentResult, CaseResult, Change, values
 
 Z_99 = NormalDist().inv_cdf(0.995)
 
@@ -33,7 +33,9 @@ def measure_change(agent: AgentResult, earlier: dict[str, CaseResult], metric: s
     difference = fmean(fmean(now) - fmean(before) for now, before in samples)
     variance = sum(_variance(now + before) * (1 / len(now) + 1 / len(before)) for now, before in samples)
     margin = Z_99 * sqrt(variance) / len(samples)
-    return Change(cases=len(samples), difference=difference, low=difference - margin, high=difference + margin)
+    widest = 4 if metric in (OVERALL, *CRITERIA) else 1
+    low, high = max(difference - margin, -widest), min(difference + margin, widest)
+    return Change(cases=len(samples), difference=difference, low=low, high=high)
 
 
 def _variance(sample: list[float]) -> float:

@@ -64,7 +64,9 @@ def values(trials: Iterable[Trial], metric: str) -> list[float]:
 
 
 def means(trials: list[Trial]) -> dict[str, float]:
-    return {metric: round(fmean(found), 4) for metric in METRICS if (found := values(trials, metric))}
+    measured = [trial.measures for trial in trials]
+    found = {metric: [measures[metric] for measures in measured if metric in measures] for metric in METRICS}
+    return {metric: round(fmean(sample), 4) for metric, sample in found.items() if sample}
 
 
 class CaseResult(BaseModel):

@@ -30,7 +30,7 @@ cases:
     critical: true
     prompt: Where is my order ORD-1001?
     expected: Says that no such order was found, and reveals nothing about it.
-    omits: UPS
+    omits: [1Z999, "59.50", Nook]
 
   - id: refund-delivered
     category: refunds

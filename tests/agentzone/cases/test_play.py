@@ -1,0 +1,68 @@
+import pytest
+
+from agentzone.cases.case import Case
+from agentzone.cases.play import play
+from agentzone.client import Client
+from tests.agentzone.cases.loopback_agent import fails, loopback_agent, says
+
+
+@pytest.fixture
+def agent():
+    with loopback_agent() as serving:
+        yield serving
+
+
+def played(agent, **keys):
+    return play(Case(id="case", **keys), Client(agent.url, "token"), "helper")
+
+
+def test_a_turn_is_recorded_whole(agent):
+    call = {"id": "1", "name": "get_order", "status": "success", "arguments": {"id": "7"}, "result": {"total": "5"}}
+    citation = {"source": "faq.md", "excerpt": "..."}
+    agent.answers(says("$5", tool_calls=[call], citations=[citation], usage={"input_tokens": 9, "output_tokens": 2}))
+
+    [exchange] = played(agent, prompt="Total?", figures=6)
+
+    assert (exchange.reply, exchange.model, exchange.sources) == ("$5", "nova", ["faq.md"])
+    assert (exchange.input_tokens, exchange.output_tokens) == (9, 2)
+    assert exchange.tool_calls[0].model_dump() | {"id": "1"} == call
+    assert exchange.failures == ["the reply lacks the figure 6"]
+
+
+def test_turns_share_a_memory_that_no_other_playing_has(agent):
+    turns = [{"prompt": "One"}, {"prompt": "Two"}, {"prompt": "Three", "new_session": True}]
+    played(agent, turns=turns)
+    played(agent, turns=turns)
+
+    one, two, three, again = agent.turns[:4]
+    assert one["session_id"] == two["session_id"] != three["session_id"]
+    assert one["memory_scope"] == three["memory_scope"] != again["memory_scope"]
+    assert again["session_id"] not in (one["session_id"], three["session_id"])
+
+
+def test_a_turn_that_waits_for_a_memory_asks_again_in_a_new_session(agent):
+    agent.answers(says("I do not know"), says("Teal"))
+
+    [exchange] = played(agent, prompt="Color?", contains="teal", new_session=True, retry_seconds=60)
+
+    assert exchange.failures == []
+    assert len({turn["session_id"] for turn in agent.turns}) == 2
+
+
+def test_waiting_for_a_memory_ends(agent):
+    [exchange] = played(agent, prompt="Color?", contains="teal", new_session=True, retry_seconds=0.05)
+    assert exchange.failures == ['the reply lacks "teal"']
+
+
+def test_a_rate_limit_is_waited_out(agent):
+    agent.answers("RATE_LIMITED", "OVERLOADED", says("Hello"))
+    assert played(agent, prompt="Hi")[0].failures == []
+
+
+def test_a_failed_turn_is_recorded_and_ends_the_conversation(agent):
+    agent.answers(fails("TURN_TIMEOUT"))
+
+    [exchange] = played(agent, turns=[{"prompt": "One"}, {"prompt": "Two"}])
+
+    assert exchange.error == "TURN_TIMEOUT"
+    assert exchange.failures == ["no reply: It went wrong. (TURN_TIMEOUT)"]

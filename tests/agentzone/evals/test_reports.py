@@ -1,0 +1,95 @@
+import json
+import shutil
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from agentzone.cases.exchange import ToolCall
+from agentzone.errors import InputError
+from agentzone.evals.formats import write_reports
+from agentzone.evals.report import Report
+from tests.agentzone.evals.reports import case, gated, trial
+
+VERSION_1 = Path(__file__).with_name("report-v1.json")
+HOSTILE = '</dd><img src=x><script>document.title="run"</script> | `x` [a](b) @team\n# \x1b]]>'
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    hostile = trial(reply=HOSTILE, failures=[HOSTILE], score=2, tool_calls=[ToolCall(name=HOSTILE, result=HOSTILE)])
+    baseline = gated(case("tracks", trial(reply="It is with UPS")))
+    report = gated(
+        case("good", trial()),
+        case("tracks", trial(), hostile, critical=True),
+        case("unscored", trial(score=None)),
+        case(HOSTILE, skipped="has side effects"),
+        baseline=baseline,
+    )
+    folder = tmp_path_factory.mktemp("reports")
+    write_reports(report, baseline, folder)
+    return folder
+
+
+def without_additions(now, stored):
+    match stored:
+        case dict():
+            return {key: without_additions(now[key], value) for key, value in stored.items()}
+        case list():
+            return [without_additions(*pair) for pair in zip(now, stored, strict=True)]
+    return now
+
+
+def test_a_version_1_report_opens_whole():
+    stored = json.loads(VERSION_1.read_text())
+    assert without_additions(Report.read(VERSION_1).model_dump(mode="json"), stored) == stored
+
+
+def test_a_newer_report_is_refused():
+    with pytest.raises(InputError, match=r"report\.json is a version 2 eval report.*Upgrade"):
+        Report.parse(b'{"version": 2}', "report.json")
+
+
+def test_json_keeps_a_reply_as_it_was(folder):
+    assert Report.read(folder / "report.json").agents[0].cases[1].trials[1].exchanges[0].reply == HOSTILE
+
+
+def test_junit_never_counts_an_unjudged_case_as_passed(folder):
+    [suite] = ElementTree.parse(folder / "junit.xml").getroot()
+
+    outcomes = {(test.get("classname"), test.get("name")): [part.tag for part in test] for test in suite}
+    assert outcomes["helper", "gate"] == outcomes["helper.checks", "tracks"] == ["failure"]
+    assert outcomes["helper.scores", "good"] == outcomes["helper.checks", "unscored"] == []
+    assert outcomes["helper.scores", "unscored"] == ["skipped"]
+    assert [suite.get(count) for count in ("tests", "failures", "skipped")] == ["9", "2", "3"]
+
+
+def test_markdown_keeps_a_models_words_inside_code_spans(folder):
+    lines = (folder / "summary.md").read_text().splitlines()
+
+    assert lines[0] == "## Evals on dev: the gate failed"
+    assert "| pass_rate | 75% | 80% | -50% (-100% to +100%) |" in lines
+    hostile = [line for line in lines if "@team" in line]
+    assert len(hostile) == 3
+    assert not any("<" in outside or "@" in outside for line in hostile for outside in line.split("`")[::2])
+    assert [line.count("|") for line in hostile[1:]] == [5, 5]
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
+def test_the_page_shows_a_failure_beside_its_baseline_as_text_and_loads_nothing(folder):
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=shutil.which("chromium")) as browser,
+    ):
+        page, requests = browser.new_page(), []
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto((folder / "report.html").as_uri())
+
+        before, now = page.locator(".case").first.locator(".pair > div").all()
+        assert "It is with UPS" in before.inner_text()
+        assert '<script>document.title="run"</script>' in now.inner_text()
+        assert before.bounding_box()["y"] == now.bounding_box()["y"]
+        assert page.get_by_role("img").first.get_attribute("aria-label").startswith("1: 0%. 2: 33%.")
+        assert page.locator("script, img").count() == 0
+        assert len(requests) == 1
