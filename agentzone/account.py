@@ -70,7 +70,7 @@ class LoopbackSession(boto3.Session):
         )
         self._variables = variables
 
-    def client(self, service_name: str, *args: Any, **options: Any) -> Any:  # type: ignore[override]
+    def client(self, service_name: str, *args: Any, **options: Any) -> Any:
         own_endpoint = f"AWS_ENDPOINT_URL_{service_name.upper().replace('-', '_')}"
         options["endpoint_url"] = self._variables.get(own_endpoint, self._variables["AWS_ENDPOINT_URL"])
         options["verify"] = self._variables.get("AWS_CA_BUNDLE")

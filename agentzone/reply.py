@@ -1,25 +1,19 @@
 """Prints an agent's reply: its text to stdout, and all that surrounds it to stderr."""
 
 import json
-import re
 from contextlib import suppress
 from pathlib import Path
 from uuid import uuid4
 
 from agentzone.client import AgentError, Client
 from agentzone.errors import InputError
+from agentzone.listing import printable
 from agentzone.terminal import err
 from service.events import Error, Event, Final, GuardrailEvent, Token, ToolUpdate
 from zonespec import ConfigError, Problem
 from zonespec.files import read_text
 
-CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 TOOL_MARKS = {"running": "…", "success": "✓", "error": "✗"}
-
-
-def printable(text: str) -> str:
-    """Text from a user or a model, without the characters that a terminal would obey."""
-    return CONTROL_CHARACTERS.sub("", text)
 
 
 def print_turn(client: Client, prompt: str, session: str | None, agent: str | None, *, as_json: bool) -> None:

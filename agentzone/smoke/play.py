@@ -55,7 +55,7 @@ def opening_prompts(deployment: Deployment) -> dict[str, list[str]]:
 
 def _opening_values(deployment: Deployment) -> dict[str, Any]:
     values = {"run": uuid4().hex[:8]}
-    if deployment.local:
+    if deployment.local and deployment.local.demo_page:
         values["demo_page"] = deployment.local.demo_page
     return values
 

@@ -6,6 +6,8 @@ from typing import Literal
 from pydantic import BaseModel, computed_field
 from rich.text import Text
 
+from agentzone.listing import printable
+
 Status = Literal["passed", "failed", "skipped"]
 MARKS: dict[Status, tuple[str, str]] = {"passed": ("✓", "green"), "failed": ("✗", "red"), "skipped": ("-", "yellow")}
 
@@ -32,7 +34,7 @@ class Result(BaseModel):
         if self.status == "skipped":
             return line.append(f"  skipped: {self.detail}", "yellow")
         line.append(f"  {self.seconds:.1f} s", "dim")
-        for row in self.detail.splitlines():
+        for row in printable(self.detail).splitlines():
             line.append(f"\n      {row}", "red" if self.status == "failed" else "dim")
         return line
 
