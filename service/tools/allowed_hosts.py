@@ -1,5 +1,6 @@
 """Which URLs and addresses `http_request` and `browser` may reach."""
 
+import re
 from collections.abc import Sequence
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
@@ -8,6 +9,8 @@ import httpx
 from service.tools.results import ToolError
 
 DEFAULT_PORTS = {"https": 443, "http": 80}
+# httpx lets a backslash into a host name, where a browser would end the name.
+HOST = re.compile(rb"[\w.:-]+")
 NAT64 = ip_network("64:ff9b::/96")
 # AWS hands out credentials on link-local addresses, and on this IPv6 range.
 AWS_LOCAL = ip_network("fd00:ec2::/32")
@@ -24,7 +27,7 @@ class AllowedHosts:
             url = httpx.URL(text.strip())
         except httpx.InvalidURL as error:
             raise ToolError("INVALID_ARGUMENTS", f"That is not a valid URL: {error}") from error
-        if url.scheme not in DEFAULT_PORTS or not url.raw_host or url.userinfo:
+        if url.scheme not in DEFAULT_PORTS or not HOST.fullmatch(url.raw_host) or url.userinfo:
             raise ToolError("INVALID_ARGUMENTS", "Give a whole https:// URL, with no user name in it.")
         if not (self._matching(url) if self._patterns else url.scheme == "https"):
             allowed = ", ".join(self._patterns) or "public https:// hosts"

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from mcp import types
+from pydantic import ValidationError
 from strands.types.tools import AgentTool, ToolGenerator, ToolResult, ToolSpec, ToolUse
 
 from service.events import Citation
@@ -71,8 +72,8 @@ class TurnTools:
             *_, last = [event async for event in function.stream(use, state)]
         finally:
             RUNNING.reset(token)
-        # Strands catches what a function raises, and reports bad arguments as a ValueError.
-        if type(last.exception) is ValueError:
+        # Strands catches what a function raises, and wraps Pydantic's verdict on bad arguments in a ValueError.
+        if type(last.exception) is ValueError and isinstance(last.exception.__cause__, ValidationError):
             raise ToolError("INVALID_ARGUMENTS", str(last.exception))
         if last.exception:
             raise last.exception

@@ -1,0 +1,62 @@
+import pytest
+
+from agentzone.local.stand_ins import StandIns
+from agentzone.local.wire import AwsError
+from service.events import Citation
+from tests.project import AGENT
+from tests.service.tools.harness import running, use_endpoints
+
+pytestmark = pytest.mark.anyio
+
+RESULTS = [
+    {
+        "content": {"text": "Platinum members get 15% off."},
+        "location": {"type": "S3", "s3Location": {"uri": "s3://private-bucket/helper/loyalty.md"}},
+        "score": 0.8,
+    },
+    {"content": {"text": "Free returns."}, "location": {"type": "WEB", "webLocation": {"url": "https://a.test/r"}}},
+    {"content": {"type": "IMAGE", "byteContent": "AAAA"}},
+]
+
+
+@pytest.fixture(autouse=True)
+def knowledge_base(project, monkeypatch):
+    async def retrieve(call):
+        if call.params["knowledgeBaseId"] == "FORBIDDEN0":
+            raise AwsError("AccessDeniedException", "No.", 403)
+        if call.params["knowledgeBaseId"] != "EXISTS0000":
+            raise AwsError("ResourceNotFoundException", "No such Knowledge Base.", 404)
+        return {"retrievalResults": RESULTS}
+
+    project.append(AGENT, "tool_configuration: [{type: strands-agents-tool, name: retrieve}]")
+    server = StandIns(None)
+    server.handle("bedrock-agent-runtime", "Retrieve", retrieve)
+    use_endpoints(monkeypatch, server.variables)
+    with server.serving():
+        yield
+
+
+async def test_passages_reach_the_model_and_are_cited_once(project):
+    async with running(project.root, resources={"knowledge_base_id": "EXISTS0000"}) as service, service.turn() as turn:
+        await turn.call("retrieve", query="Platinum")
+        answer = await turn.call("retrieve", query="Platinum discount")
+    assert answer["passages"][0] == {"source": "loyalty.md", "text": "Platinum members get 15% off.", "score": 0.8}
+    assert turn.tools.citations == [
+        Citation(source="loyalty.md", excerpt="Platinum members get 15% off.", score=0.8),
+        Citation(source="https://a.test/r", excerpt="Free returns."),
+    ]
+
+
+async def test_the_config_can_name_an_existing_knowledge_base(project):
+    project.append(AGENT, "knowledge_base_configuration: {knowledge_base_id: EXISTS0000}")
+    async with running(project.root) as service:
+        assert len((await service.call("retrieve", query="returns"))["passages"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("knowledge_base_id", "code"),
+    [(None, "NOT_CONFIGURED"), ("DELETED000", "NOT_CONFIGURED"), ("FORBIDDEN0", "KNOWLEDGE_BASE_UNAVAILABLE")],
+)
+async def test_a_search_that_did_not_happen_is_never_an_empty_answer(project, knowledge_base_id, code):
+    async with running(project.root, resources={"knowledge_base_id": knowledge_base_id}) as service:
+        assert (await service.call("retrieve", query="returns"))["error"] == code
