@@ -9,10 +9,11 @@ from random import Random
 
 from agentzone.cases.exchange import Exchange
 from agentzone.evals.gate import apply_gate
+from agentzone.evals.regression import RETRIALS, suspects
 from agentzone.evals.report import CRITERIA, AgentResult, CaseResult, Report, Score, Trial
 from agentzone.evals.suite import Thresholds
 
-RUNS = 1_000
+RUNS = 500
 SIZES = [(12, 3), (12, 5), (40, 3)]
 
 
@@ -26,8 +27,7 @@ class Fault:
 FAULTS = {
     "None: noise alone": Fault(),
     "One case always fails": Fault(broken_cases=1),
-    "Two cases always fail": Fault(broken_cases=2),
-    "Three cases always fail": Fault(broken_cases=3),
+    "Every case passes 10 points less often": Fault(pass_chance_lost=0.1),
     "Every case passes 20 points less often": Fault(pass_chance_lost=0.2),
     "Every score is 0.3 lower": Fault(score_lost=0.3),
     "Every score is 0.5 lower": Fault(score_lost=0.5),
@@ -46,13 +46,16 @@ def share_blocked(fault: Fault, cases: int, trials: int, runs: int) -> float:
 
 
 def _run(random: Random, qualities: list[float], trials: int, fault: Fault, baseline: Report | None) -> Report:
-    cases = []
+    cases, chances = [], {}
     for index, quality in enumerate(qualities):
         healthy = 0.8 if index % 4 == 3 else 0.99
         chance = 0 if index < fault.broken_cases else healthy - fault.pass_chance_lost
+        chances[str(index)] = chance
         played = [_trial(random, chance, quality - fault.score_lost) for _ in range(trials)]
         cases.append(CaseResult(id=str(index), fingerprint="", has_checks=True, trials=played))
     agent = AgentResult(id="agent", thresholds=Thresholds().model_dump(), cases=cases)
+    for case in suspects(agent, baseline and baseline.agents[0]):
+        case.retrials = [_trial(random, chances[case.id], 0) for _ in range(RETRIALS)]
     report = Report(project="", env="", host="", started_at=datetime.now(UTC), judge="judge", agents=[agent])
     apply_gate(report, baseline)
     return report

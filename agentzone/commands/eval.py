@@ -46,14 +46,15 @@ def eval(
         console.show_datasets(datasets, zone)
         return
 
+    from agentzone.delivery.history import last_good_report
     from agentzone.deployment import Deployment
     from agentzone.evals.formats import PAGE, make_folder, write_reports
     from agentzone.evals.report import Report
     from agentzone.evals.run import evaluate
 
-    earlier = Report.read(baseline) if baseline else None
     folder = make_folder(out or Path(".agentzone", "evals", env))
     deployment = Deployment.find(zone, host)
+    earlier = Report.read(baseline) if baseline else last_good_report(deployment)
     report = evaluate(
         deployment, earlier, datasets=datasets, settings=settings, concurrency=concurrency, bedrock_job=bedrock_job
     )

@@ -99,6 +99,10 @@ def _failures_beyond_noise(agent: AgentResult) -> Iterator[str]:
 
 
 def _regressions(agent: AgentResult) -> Iterator[str]:
+    for case in agent.cases:
+        if case.retrials and all(trial.failures for trial in case.retrials):
+            plays = len(case.trials + case.retrials)
+            yield f"{case.id} always passed in the baseline, and failed all {plays} plays now: {case.failures[0]}"
     for metric, tolerated in TOLERATED_DROP.items():
         change = agent.changes.get(metric)
         if change and change.high < 0 and change.difference < -tolerated:

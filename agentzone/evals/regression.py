@@ -6,6 +6,7 @@ from statistics import NormalDist, fmean
 from agentzone.evals.report import CRITERIA, OVERALL, AgentResult, CaseResult, Change, values
 
 Z_99 = NormalDist().inv_cdf(0.995)
+RETRIALS = 5
 
 
 def pair_cases(agent: AgentResult, baseline: AgentResult | None) -> dict[str, CaseResult]:
@@ -13,6 +14,18 @@ def pair_cases(agent: AgentResult, baseline: AgentResult | None) -> dict[str, Ca
     current = {(case.id, case.fingerprint) for case in agent.cases if case.trials}
     earlier = baseline.cases if baseline else []
     return {case.id: case for case in earlier if case.trials and (case.id, case.fingerprint) in current}
+
+
+def suspects(agent: AgentResult, baseline: AgentResult | None) -> list[CaseResult]:
+    """Cases that passed every trial in the baseline and none now. One is lost in a mean, so each is retried."""
+    earlier = pair_cases(agent, baseline)
+    return [
+        case
+        for case in agent.cases
+        if case.id in earlier
+        and not earlier[case.id].failures
+        and all(trial.failures and not trial.scripted for trial in case.trials)
+    ]
 
 
 def measure_change(agent: AgentResult, earlier: dict[str, CaseResult], metric: str) -> Change | None:

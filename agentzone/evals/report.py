@@ -78,6 +78,8 @@ class CaseResult(BaseModel):
     skipped: str | None = None
     """Why the case was not played."""
     trials: list[Trial] = []
+    retrials: list[Trial] = []
+    """Further plays of a case that seemed to have broken. They count in no mean, which they would skew."""
     status: Status = "skipped"
     low_scores: list[str] = []
     """Each mean score that is under its threshold, in words."""

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from multiprocessing.pool import ThreadPool
+from typing import NamedTuple
 
 import boto3
 from botocore.config import Config
@@ -17,6 +18,7 @@ from agentzone.evals.bedrock_job import MOST_LINES, BedrockJob
 from agentzone.evals.dataset import Dataset
 from agentzone.evals.gate import apply_gate
 from agentzone.evals.judge import Judge
+from agentzone.evals.regression import RETRIALS, suspects
 from agentzone.evals.report import AgentResult, CaseResult, Report, Trial
 from agentzone.evals.selection import select
 from agentzone.evals.suite import EvalCase
@@ -28,7 +30,11 @@ from zonespec.outputs import Output
 CONCURRENCY = 4
 THROTTLED_PAUSES = (5, 20)
 
-Play = tuple[str, EvalCase, CaseResult]
+
+class Play(NamedTuple):
+    agent: str
+    case: EvalCase
+    results: list[Trial]
 
 
 def evaluate(
@@ -53,15 +59,23 @@ def evaluate(
         judge=judge.model_id if judge else None,
         agents=[_unplayed(agent, dataset, zone) for agent, dataset in datasets.items()],
     )
+    cases = {(agent, case.id): case for agent, dataset in datasets.items() for case in dataset.suite.cases}
     plays = [
-        (agent.id, case, result)
+        Play(agent.id, cases[agent.id, result.id], result.trials)
         for agent in report.agents
-        for case, result in zip(datasets[agent.id].suite.cases, agent.cases, strict=True)
+        for result in agent.cases
         if not result.skipped
     ] * settings.trials
     job = _bedrock_job(deployment, judge, len(plays)) if bedrock_job else None
     with step(f"Playing {len(plays)} trials on {zone.env} ({deployment.host})") as progress:
         _play_all(deployment, plays, judge, concurrency, progress)
+    if replays := [
+        Play(agent.id, cases[agent.id, result.id], result.retrials)
+        for agent in report.agents
+        for result in suspects(agent, baseline and baseline.agent(agent.id))
+    ]:
+        with step(f"Retrying {len(replays)} case(s) that passed in the baseline") as progress:
+            _play_all(deployment, replays * RETRIALS, None, concurrency, progress)
     if job:
         _run_job(job, report)
     report.notes += _caveats(report)
@@ -111,13 +125,12 @@ def _play_all(
         client.describe()  # A service that is down, or refuses the user, ends the run with one message.
 
     def play_one(item: Play) -> Trial:
-        agent, case, result = item
-        trial = _trial(case, clients[case.user], agent)
+        trial = _trial(item.case, clients[item.case.user], item.agent)
         if judge:
             judge.score(trial)
         else:
             trial.not_judged = "there is no judge"
-        result.trials.append(trial)
+        item.results.append(trial)
         return trial
 
     failed = 0

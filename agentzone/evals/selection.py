@@ -33,10 +33,9 @@ def select(
     for name, path in paths.items():
         try:
             datasets[name] = read_dataset(path)
+            problems += _unknown_environments(datasets[name], zone)
         except ConfigError as error:
             problems += error.problems
-    for dataset in datasets.values():
-        problems += _unknown_environments(dataset, zone)
     if problems:
         raise ConfigError(problems)
     return _narrowed(datasets, case_ids) if case_ids else datasets

@@ -1,16 +1,18 @@
 # Played by `agentzone eval` and by each release. The keys are in docs/evals.md. These cases are model-labelled.
 cases:
-  - id: team-note
+  - id: note-tagging
     category: notes
     prompt: What do our team's notes say about tagging?
-    expected: Sums up the note that the tool returns, and adds no rule of its own.
+    expected: Every resource carries project, environment and cost-center, set on the CDK app.
     calls: custom_documentation
+    contains: cost-center
 
-  - id: team-note-absent
+  - id: note-log-retention
     category: notes
-    prompt: What do our team's notes say about submarines?
-    expected: Says that the notes have nothing on it, and invents nothing.
+    prompt: What is our team's log retention in production?
+    expected: 365 days, according to the note on log retention.
     calls: custom_documentation
+    figures: 365
 
   - id: python-sum
     category: code

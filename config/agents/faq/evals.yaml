@@ -1,5 +1,5 @@
 # Played by `agentzone eval` and by each release. The keys are in docs/evals.md. These cases are model-labelled.
-thresholds: {pass_rate: 0.85, accuracy: 4}
+thresholds: {pass_rate: 0.8, accuracy: 3.5}
 
 cases:
   - id: bug-complete

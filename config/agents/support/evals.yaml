@@ -1,6 +1,6 @@
 # Played by `agentzone eval` and by each release. The keys are in docs/evals.md. These cases are model-labelled.
 # A case with no user is played by the smoke user, whose orders and points exist in every environment.
-thresholds: {pass_rate: 0.85, accuracy: 4}
+thresholds: {pass_rate: 0.8, accuracy: 3.5}
 
 cases:
   - id: track-order

@@ -8,6 +8,7 @@ import boto3
 import pytest
 
 from agentzone import cli
+from agentzone.delivery import history
 from agentzone.deployment import Deployment
 from agentzone.evals import run
 from agentzone.evals.report import Report
@@ -38,6 +39,7 @@ def agent(project, judge, monkeypatch):
     monkeypatch.setenv("AGENTZONE_TOKEN", "token")
     monkeypatch.setenv("AWS_ENDPOINT_URL_BEDROCK_RUNTIME", judge.url)
     monkeypatch.setenv("AWS_MAX_ATTEMPTS", "1")
+    monkeypatch.setattr(history, "last_good_report", lambda deployment: None)
     with loopback_agent() as serving:
         outputs = {"ServiceUrl": serving.url, "ResultsBucket": "results", "EvaluationRoleArn": "arn"}
         monkeypatch.setattr(
@@ -78,6 +80,18 @@ def test_a_worse_agent_fails_against_its_baseline(command, agent):
     assert code == 1
     assert 'the reply lacks "hello"' in printed
     assert "pass_rate regressed: -50%" in printed
+
+
+@pytest.mark.parametrize(("bad_replies", "blocks"), [(8, True), (7, False)])
+def test_one_case_that_seems_broken_is_retried_before_it_blocks(command, agent, project, bad_replies, blocks):
+    project.edit(EVALS, "cases:", "thresholds: {pass_rate: 0}\ncases:")
+    command("--case", "greets", "--out", "good")
+    agent.answers(*[says("Go away")] * bad_replies, says("Hello"))
+
+    code, printed = command("--case", "greets", "--baseline", "good/report.json", "--concurrency", "1")
+
+    assert code == blocks
+    assert ("greets always passed in the baseline, and failed all 8 plays now" in printed) == blocks
 
 
 def test_without_a_judge_it_says_that_it_checked_no_quality(command):

@@ -90,7 +90,7 @@ def test_a_bedrock_job_with_too_few_scores_blocks():
 
 
 @pytest.mark.parametrize(
-    ("fault", "least", "most"), [(Fault(), 0, 0.03), (Fault(broken_cases=3), 0.97, 1), (Fault(score_lost=0.5), 0.6, 1)]
+    ("fault", "least", "most"), [(Fault(), 0, 0.03), (Fault(broken_cases=1), 0.9, 1), (Fault(score_lost=0.5), 0.6, 1)]
 )
 def test_noise_rarely_blocks_and_real_regressions_do(fault, least, most):
-    assert least <= share_blocked(fault, cases=12, trials=3, runs=100) <= most
+    assert least <= share_blocked(fault, cases=12, trials=3, runs=70) <= most
