@@ -38,12 +38,15 @@ class DeployedAgent:
 
     async def model(self) -> StreamingModel:
         agent = self.definition
-        options = agent.config.model_configuration.model_dump(exclude_none=True) | {"model_id": agent.model.id}
+        options = agent.config.model_configuration.model_dump(exclude_none=True)
+        # The metadata lets Bedrock's invocation logs be filtered by agent.
+        options |= {"model_id": agent.model.id, "request_metadata": {"agent": agent.id}}
 
         def build(session: Any, config: Config) -> StreamingModel:
             return StreamingModel(boto_session=session, boto_client_config=config, **options)
 
-        return self.clients.built(str(options)) or await asyncio.to_thread(self.clients.shared, str(options), build)
+        model: StreamingModel | None = self.clients.built(str(options))
+        return model or await asyncio.to_thread(self.clients.shared, str(options), build)
 
     @cached_property
     def system_prompt(self) -> str:
