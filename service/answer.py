@@ -6,7 +6,6 @@ import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 
 import strands
 from strands.hooks import (
@@ -136,7 +135,7 @@ class Answer:
         agent.hooks.add_callback(BeforeModelCallEvent, lambda _: self._raise_failure(tools))
         agent.hooks.add_callback(AfterModelCallEvent, self._after_model_call)
         agent.hooks.add_callback(BeforeToolsEvent, lambda _: self._calls.start())
-        agent.hooks.add_callback(AfterToolCallEvent, partial(self._calls.finish, tools=tools))
+        agent.hooks.add_callback(AfterToolCallEvent, self._calls.finish)
         agent.hooks.add_callback(AfterToolsEvent, self._calls.end_round)
         return agent
 

@@ -25,7 +25,12 @@ logger = logging.getLogger(__name__)
 
 
 def create_app(settings: ServiceSettings, actions: Actions) -> FastAPI:
-    app = FastAPI(openapi_url=None, exception_handlers={404: _no_route, 405: _no_route})
+    app = FastAPI(
+        openapi_url=None,
+        exception_handlers={404: _no_route, 405: _no_route},
+        # A trace is one turn. FastAPI's own spans would add one for every health check.
+        telemetry={"tracing": False, "metrics": False, "logs": False},
+    )
     endpoint = Endpoint(actions, Authenticator(settings), settings.limits.body_bytes)
     for action, (method, path) in ROUTES.items():
         app.add_route(path, partial(endpoint.serve, action), [method], name=action)

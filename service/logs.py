@@ -19,6 +19,8 @@ def start_logging(project: str, env: str) -> None:
     handler.setFormatter(JsonFormatter({"Project": project, "Environment": env}))
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.getLogger("service").setLevel(logging.INFO)
+    # It reports as an error every hook that ends a turn, such as a guardrail's. Real failures are logged by us.
+    logging.getLogger("strands.event_loop.event_loop").setLevel(logging.CRITICAL)
     logging.captureWarnings(True)
 
 

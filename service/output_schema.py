@@ -54,7 +54,8 @@ class OutputSchema:
         """The schema as it must be written under `output`."""
         if depth > MAX_DEPTH:
             raise _invalid(f"it is nested more than {MAX_DEPTH} deep")
-        self._parts.add(pointer)
+        if isinstance(schema, dict | bool):
+            self._parts.add(pointer)
         if isinstance(schema, list):
             return [self._copy(item, f"{pointer}/{index}", depth + 1) for index, item in enumerate(schema)]
         if not isinstance(schema, dict):

@@ -12,7 +12,6 @@ from service.events import Event, Outcome, ToolCall, ToolState, ToolUpdate
 from service.guardrail import BlockedError, Screen
 from service.history import Round, tool_result
 from service.tools.results import result_fields
-from service.tools.turn_tools import TurnTools
 
 WITHHELD = "The tool ran, but its result is withheld by the guardrail."
 
@@ -52,20 +51,17 @@ class ToolCalls:
         for call in self.rounds[-1].calls:
             self._announce(call)
 
-    async def finish(self, event: AfterToolCallEvent[Any], tools: TurnTools) -> None:
-        call = self._find(event.result)
-        call.status, call.result = event.result["status"], _plain(event.result)
+    async def finish(self, event: AfterToolCallEvent[Any]) -> None:
+        call, result = self._find(event.result), _plain(event.result)
+        # Another call's save may come while this result is still being screened.
+        call.status, call.result = event.result["status"], WITHHELD
         try:
-            if self._screen.guardrail and tools.is_untrusted(call.name):
-                result, call.result = call.result, WITHHELD
-                try:
-                    call.result = await self._screen.data(result, "tool_result")
-                finally:
-                    if call.result is not result:
-                        event.result = tool_result(call)
+            call.result = await self._screen.data(result, "tool_result")
             await self._checkpoint()
         except (BlockedError, ServiceError) as error:
             self.failure = error
+        if call.result != result:
+            event.result = tool_result(call)
         self._announce(call)
 
     def end_round(self, event: AfterToolsEvent) -> None:

@@ -1,6 +1,7 @@
 """The turns that this process is running."""
 
 import asyncio
+import logging
 import time
 from typing import Any
 
@@ -18,6 +19,8 @@ from service.sessions.table import Row
 from service.structured import StructuredAnswer
 from service.turn import Turn
 from zonespec.settings import ServiceSettings
+
+logger = logging.getLogger(__name__)
 
 
 class Turns:
@@ -66,6 +69,7 @@ class Turns:
 
     async def drain(self, seconds: float) -> None:
         """Let running turns finish. Those that take longer are stopped, and saved as far as they got."""
+        logger.info("Stopping once %d running turns have ended", len(self._running))
         if self._running:
             await asyncio.wait(self._running, timeout=seconds)
         for answer in self._running.values():

@@ -1,0 +1,96 @@
+"""Bedrock as each test scripts it, served at the wire under Bedrock's rules on history."""
+
+import asyncio
+import json
+import re
+import threading
+
+from agentzone.local import model
+from agentzone.local.wire import AwsError
+
+BLOCKED = "forbidden phrase"
+EMAIL = re.compile(r"\w+@example\.com")
+USAGE = {"usage": {"inputTokens": 5, "outputTokens": 5, "totalTokens": 10}, "metrics": {"latencyMs": 1}}
+
+
+class Pause:
+    """A point in a response at which the model waits."""
+
+    def __init__(self):
+        self.reached = threading.Event()
+        self.go = threading.Event()
+
+
+class Bedrock:
+    def __init__(self, server):
+        self._server = server
+        self.responses = []
+        self.requests = []
+        self.screened = []
+        self.passages = []
+        self.guardrail_fails_on = None
+        model.install(server, self._respond)
+        server.handle("bedrock-runtime", "ApplyGuardrail", self._apply_guardrail)
+        server.handle("bedrock-agent-runtime", "Retrieve", self._retrieve)
+
+    def will(self, *responses):
+        """Each is a list of text, `ToolUse`, `Pause` or `AwsError`. After the last, the model echoes the prompt."""
+        self.responses += responses
+
+    def will_send(self, *deltas, stop_reason="end_turn"):
+        """Answer every call with these raw deltas, one block each."""
+
+        async def events():
+            yield {"messageStart": {"role": "assistant"}}
+            for index, delta in enumerate(deltas):
+                yield {"contentBlockDelta": {"contentBlockIndex": index, "delta": delta}}
+                yield {"contentBlockStop": {"contentBlockIndex": index}}
+            yield {"messageStop": {"stopReason": stop_reason}}
+            yield {"metadata": USAGE}
+
+        async def converse_stream(_):
+            return {"stream": events()}
+
+        self._server.handle("bedrock-runtime", "ConverseStream", converse_stream)
+
+    @property
+    def shown(self):
+        """The messages of the latest request, as text."""
+        return json.dumps(self.requests[-1]["messages"])
+
+    async def _respond(self, request):
+        self.requests.append(request)
+        for piece in self.responses.pop(0) if self.responses else ["You said: ", _prompt(request)]:
+            if isinstance(piece, AwsError):
+                raise piece
+            if isinstance(piece, Pause):
+                piece.reached.set()
+                await asyncio.to_thread(piece.go.wait, 60)
+            else:
+                yield piece
+
+    async def _apply_guardrail(self, call):
+        text = call.params["content"][0]["text"]["text"]
+        self.screened.append(text)
+        if len(text) > 25_000:
+            raise AwsError("ValidationException", "The input is too long.")
+        if self.guardrail_fails_on and self.guardrail_fails_on in text:
+            raise AwsError("AccessDeniedException", "Not now.", 403)
+        assessment = {}
+        if EMAIL.search(text):
+            found = {"match": EMAIL.search(text)[0], "type": "EMAIL", "action": "ANONYMIZED"}
+            assessment["sensitiveInformationPolicy"] = {"piiEntities": [found], "regexes": []}
+        if re.search(rf"\b{BLOCKED}\b", text):
+            assessment["wordPolicy"] = {"customWords": [{"match": BLOCKED, "action": "BLOCKED"}]}
+        output = "Blocked by Bedrock." if "wordPolicy" in assessment else EMAIL.sub("{EMAIL}", text)
+        action = "GUARDRAIL_INTERVENED" if assessment else "NONE"
+        return {"action": action, "outputs": [{"text": output}] if assessment else [], "assessments": [assessment]}
+
+    async def _retrieve(self, _):
+        location = {"type": "S3", "s3Location": {"uri": "s3://documents/helper/policy.md"}}
+        results = [{"content": {"text": text}, "location": location, "score": 0.5} for text in self.passages]
+        return {"retrievalResults": results}
+
+
+def _prompt(request):
+    return model.blocks(request["messages"][-1], "text")[-1]

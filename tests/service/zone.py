@@ -1,0 +1,115 @@
+"""What a deploy would make for the service's tests: agents, storage and settings."""
+
+import os
+import shutil
+import uuid
+from functools import cache
+from pathlib import Path
+
+import yaml
+from starlette.responses import JSONResponse
+from starlette.routing import Route
+
+from tests.service import issuer
+from tests.service.running import run_service
+from zonespec.settings import AgentResources, ServiceSettings
+
+ORDER = {"template": "Order {{ orderId }} came to ${{ total }}.{% if carrier %} It has shipped.{% endif %}"}
+QUOTE = {"template": "Your total is ${{ total }}.", "mode": "template"}
+TOOLS = [
+    {"type": "self-created-tool", "name": "get_order", "authoritative": ORDER},
+    {"type": "self-created-tool", "name": "quote", "authoritative": QUOTE},
+    {"type": "self-created-tool", "name": "work"},
+    {"type": "strands-agents-tool", "name": "retrieve"},
+]
+RULES = {"base_policy": True, "blocked_message": "I can't help with that."}
+STORES = ("s3", "file", "agentcore_memory")
+AGENTS = {
+    "helper": {"name": "Helper"},
+    **{store: {"session_manager_configuration": {"type": store}} for store in STORES},
+    "window": {"conversation_configuration": {"window_size": 4}},
+    "summarizing": {"conversation_configuration": {"type": "summarizing", "window_size": 4}},
+    "blocking": {"guardrail_configuration": RULES, "memory_configuration": {}},
+    "detecting": {"guardrail_configuration": RULES | {"mode": "detect"}},
+    "remembering": {"memory_configuration": {}},
+    "quiet": {"streaming_configuration": {"reasoning": False, "tool_updates": False}},
+    "hasty": {"limit_configuration": {"timeout_seconds": 1}},
+    "frugal": {"limit_configuration": {"tool_rounds": 2, "tokens": 5_000}},
+    "gateway": {"tool_configuration": [{"type": "gateway", "name": "orders___get_order"}]},
+}
+
+
+class Zone:
+    def __init__(self, folder, emulator, stand_ins):
+        self.folder, self.emulator, self.stand_ins = folder, emulator, stand_ins
+        self.client = cache(emulator.client)
+        self.issuer = issuer.Issuer()
+        stand_ins.routes.append(Route("/keys", lambda _: JSONResponse({"keys": [self.issuer.jwk]})))
+        self.name = f"sessions{uuid.uuid4().hex[:8]}"
+        create_storage(self.client, self.name)
+        self.client("s3").put_bucket_versioning(Bucket=self.name, VersioningConfiguration={"Status": "Enabled"})
+        memory = self.client("bedrock-agentcore-control").create_memory(name=self.name, eventExpiryDuration=7)
+        self.memory_id = memory["memory"]["id"]
+        for agent_id in AGENTS:
+            self.write_agent(agent_id)
+
+    def write_agent(self, agent_id):
+        folder = self.folder / "config" / "agents" / agent_id
+        folder.mkdir(parents=True, exist_ok=True)
+        config = {"model_configuration": {"model_id": "amazon.nova-2-lite-v1:0"}, "tool_configuration": TOOLS}
+        (folder / "agent.yaml").write_text(yaml.safe_dump(config | AGENTS[agent_id]))
+        (folder / "prompt.md").write_text("Help the user.")
+        shutil.copy(Path(__file__).parent / "fixtures" / "tools.py", folder)
+        return folder
+
+    def settings(self, **changes):
+        resources = {"knowledge_base_id": "KB12345678", "guardrail_id": "guard1", "guardrail_version": "1"}
+        fields = {
+            "project": "shop",
+            "env": "dev",
+            "region": "us-east-1",
+            "default_agent": "helper",
+            "config_folder": self.folder / "config",
+            "sessions_folder": self.folder / "sessions",
+            "issuer": issuer.URL,
+            "jwks_url": f"{self.stand_ins.url}/keys",
+            "client_ids": [issuer.CLIENT],
+            "leases_table": self.name,
+            "sessions_bucket": self.name,
+            "memory_id": self.memory_id,
+            "gateway_url": f"{self.stand_ins.url}/no-gateway",
+            "agents": [AgentResources(id=agent_id, **resources) for agent_id in AGENTS],
+        }
+        return ServiceSettings(**fields | changes)
+
+    def run(self, variables=(), **changes):
+        settings = self.settings(**changes).to_variables()
+        variables = {**os.environ, **self.emulator.variables, **self.stand_ins.variables, **settings, **dict(variables)}
+        return run_service(variables, self.folder / f"{uuid.uuid4().hex}.log")
+
+    def stored(self, user):
+        """The text of all that the bucket holds for a user, superseded records included."""
+        s3 = self.client("s3")
+        versions = s3.list_object_versions(Bucket=self.name, Prefix=f"users/{user.key}/").get("Versions", [])
+        return "".join(s3.get_object(Bucket=self.name, Key=found["Key"])["Body"].read().decode() for found in versions)
+
+    def events(self, actor, session_id):
+        memory = self.client("bedrock-agentcore")
+        return memory.list_events(memoryId=self.memory_id, actorId=actor, sessionId=session_id)["events"]
+
+    def set_row(self, user, **numbers):
+        self.client("dynamodb").update_item(
+            TableName=self.name,
+            Key={"pk": {"S": user.key}, "sk": {"S": f"session#{user.session_id}"}},
+            AttributeUpdates={name: {"Value": {"N": str(value)}} for name, value in numbers.items()},
+        )
+
+
+def create_storage(client, name):
+    client("s3").create_bucket(Bucket=name)
+    client("dynamodb").create_table(
+        TableName=name,
+        KeySchema=[{"AttributeName": "pk", "KeyType": "HASH"}, {"AttributeName": "sk", "KeyType": "RANGE"}],
+        AttributeDefinitions=[{"AttributeName": key, "AttributeType": "S"} for key in ("pk", "sk")],
+        BillingMode="PAY_PER_REQUEST",
+    )
