@@ -120,6 +120,24 @@ def assembly(tmp_path_factory):
     return shipped
 
 
+def findings(assembly):
+    """What CDK's validation, cdk-nag and cfn-lint report, warnings included."""
+    from cfnlint.api import ManualArgs, lint_file
+
+    report = assembly.folder / "validation-report.json"
+    plugins = json.loads(report.read_text())["pluginReports"] if report.exists() else []
+    found = [
+        f"{violation['ruleName']}: {violation['description']}"
+        for plugin in plugins
+        for violation in plugin["violations"]
+    ]
+    # W3005 objects to a dependency that a reference already implies, which CDK writes everywhere.
+    settings = ManualArgs(ignore_checks=["W3005"])
+    for file in assembly.folder.glob("*.template.json"):
+        found += [f"{file.name} {match.rule.id}: {match.message}" for match in lint_file(file, settings)]
+    return found
+
+
 def as_list(value):
     return value if isinstance(value, list) else [value]
 

@@ -111,16 +111,13 @@ def _deploy(event: Event, deadline: float) -> None:
     if is_delete(event):
         _let_jobs_end(destination, deadline)
         return
-    progress = Progress("busy")
+    archive = properties["Bucket"], properties["Key"]
+    progress = destination.start(*archive)
     while progress.status in ("busy", "running") and time.monotonic() < deadline:
-        if progress.job_id:
-            progress = destination.progress(progress.job_id)
-        else:
-            progress = destination.start(properties["Bucket"], properties["Key"])
-        if progress.status in ("busy", "running"):
-            time.sleep(POLL_SECONDS)
+        time.sleep(POLL_SECONDS)
+        progress = destination.progress(progress.job_id) if progress.job_id else destination.start(*archive)
     if progress.status == "failed":
-        raise RuntimeError(f"Ingestion failed for {progress.failed} documents: {' '.join(progress.reasons)}")
+        raise RuntimeError(f"Ingestion failed (failed documents: {progress.failed}). {' '.join(progress.reasons)}")
     if progress.status == "busy":
         raise RuntimeError("Another ingestion job is still running. Deploy again when it has ended.")
     if progress.status == "running":

@@ -1,0 +1,31 @@
+"""A stack of someone else's, to put one construct in."""
+
+from aws_cdk import App, Environment, Stack, assertions
+from aws_cdk import aws_lambda as lambda_
+
+from constructs_lib.gateway import Gateway
+from tests.assemblies import CDK_CONTEXT, Template
+
+
+def new_app(**context):
+    """Without CDK's validation, which takes seconds and which the tests of whole environments run."""
+    return App(context=CDK_CONTEXT | context, builtin_cloud_formation_validation=False)
+
+
+def new_stack(**context):
+    return Stack(new_app(**context), "Scratch", env=Environment(account="123456789012", region="us-east-1"))
+
+
+def template_of(stack):
+    return Template(assertions.Template.from_stack(stack).to_json())
+
+
+def some_function(stack, name):
+    return lambda_.Function.from_function_name(stack, f"Imported-{name}", name)
+
+
+def new_gateway(stack):
+    interceptor = some_function(stack, "interceptor")
+    return Gateway(
+        stack, "Gateway", name="shop", issuer="https://id.example", client_ids=["a"], interceptor=interceptor
+    )
