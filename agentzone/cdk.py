@@ -6,7 +6,6 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Mapping
-from functools import cached_property
 from pathlib import Path
 
 from agentzone.errors import AgentzoneError, InputError
@@ -36,10 +35,6 @@ class Cdk:
         path = os.pathsep.join([str(Path(sys.executable).parent), variables.get("PATH", os.defpath)])
         self._variables = {**variables, **QUIET, "PATH": path}
 
-    def synth(self, env: str, output: Path, context: Mapping[str, str] | None = None) -> None:
-        pairs = [f"--context={key}={value}" for key, value in {"env": env, **(context or {})}.items()]
-        self.run("synth", "--quiet", f"--output={output.resolve()}", *pairs)
-
     def deploy(self, assembly: Path, *arguments: str, progress: Progress | None = None) -> None:
         options = [f"--app={assembly.resolve()}", "--require-approval=never", "--progress=events"]
         self.run("deploy", *options, *arguments, progress=progress)
@@ -51,7 +46,7 @@ class Cdk:
         """Run any CDK command, and return all that it printed."""
         lines = []
         with tethered(
-            [*self.command, *arguments, "--no-notices", "--no-color"],
+            [*self.find(), *arguments, "--no-notices", "--no-color"],
             cwd=self._root,
             env=self._variables,
             stdout=subprocess.PIPE,
@@ -69,8 +64,7 @@ class Cdk:
                 raise AgentzoneError(f"`cdk {arguments[0]}` failed:\n{_cause(lines)}")
         return "\n".join(lines)
 
-    @cached_property
-    def command(self) -> list[str]:
+    def find(self) -> list[str]:
         """Node and the CLI's script. Raises `InputError` if either is missing."""
         node = shutil.which("node", path=self._variables["PATH"])
         fix = f"The CDK CLI needs Node.js {OLDEST_NODE} or later: install it from https://nodejs.org."
@@ -86,8 +80,10 @@ class Cdk:
 
 
 def _cause(lines: list[str]) -> str:
-    """The resources that failed first, if any did, and the end of what the CLI said."""
-    events = [event for line in lines if (event := EVENT.match(line))]
-    failed = [f"{event['stack']}: {event['what']}" for event in events if event["status"].endswith("_FAILED")]
+    """The resources and assets that failed first or, if none did, the end of what the CLI said."""
+    failed = [line for line in lines if ": fail: " in line]
+    for event in filter(None, map(EVENT.match, lines)):
+        if event["status"].endswith("_FAILED"):
+            failed.append(f"{event['stack']}: {event['what']}")
     said = [line for line in lines if line.strip() and not EVENT.match(line) and not STACK_FRAME.match(line)]
-    return "\n".join([*failed[:3], *said[-(3 if failed else LINES_OF_CAUSE) :]])
+    return "\n".join(failed[:3] or said[-LINES_OF_CAUSE:])

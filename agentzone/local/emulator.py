@@ -92,6 +92,10 @@ class Emulator:
         """The deployed resources of one CloudFormation type, or of all."""
         return [Resource(**found) for found in self._ask("resources", resource_type=resource_type)]
 
+    def busy_stacks(self) -> list[str]:
+        """The stacks that are being created, updated or deleted."""
+        return list(self._ask("busy_stacks"))
+
     def signing_keys(self, user_pool_id: str) -> dict[str, Any]:
         """A user pool's JWKS, which is not at the AWS address that its tokens name as their issuer."""
         return dict(self.http.get(f"/{user_pool_id}/.well-known/jwks.json").raise_for_status().json())

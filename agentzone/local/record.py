@@ -17,7 +17,8 @@ ENV = "local"
 VERSION = 1
 STATE = Path(".agentzone")
 RECORD = STATE / "local.json"
-ROLLED_OUT = STATE / "local" / "rolled-out"
+EMULATOR = STATE / "emulator"
+ROLLED_OUT = EMULATOR / "rolled-out"
 ROLL_OUT_PATH = "/_agentzone/roll-out"
 CONTEXT = {"lambda_platform": "host"}
 """The CDK context of a synth for the emulator, which runs Lambdas on this machine's Python."""
@@ -66,16 +67,11 @@ def read_record(root: Path) -> Record:
     return record
 
 
-def roll_out(root: Path, assembly: Path) -> None:
-    """Do what ECS does after a deploy: restart the service, on the agents in this assembly's image."""
-    contexts = [
-        assembly / image["source"]["directory"]
-        for manifest in assembly.glob("*.assets.json")
-        for image in json.loads(manifest.read_bytes()).get("dockerImages", {}).values()
-    ]
-    shutil.rmtree(root / ROLLED_OUT, ignore_errors=True)
-    shutil.copytree(next(iter(contexts), root) / "config", root / ROLLED_OUT)
+def roll_out(root: Path, config_folder: Path) -> None:
+    """Do what ECS does after a deploy: restart the service, on the agents that the deployed image would hold."""
     stand_ins = read_record(root).aws_variables["AWS_ENDPOINT_URL_BEDROCK_RUNTIME"]
+    shutil.rmtree(root / ROLLED_OUT, ignore_errors=True)
+    shutil.copytree(config_folder, root / ROLLED_OUT)
     answer = httpx.post(stand_ins + ROLL_OUT_PATH, timeout=300, trust_env=False)
     if answer.is_error:
         raise AgentzoneError(answer.text)

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 
 from jinja2 import ChainableUndefined, Template, TemplateSyntaxError
 from jinja2.sandbox import SandboxedEnvironment
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, model_validator
 
 from zonespec.fields import FreeForm, Section, Text, VariableName
 
@@ -49,7 +49,7 @@ class ToolCall(Section):
 
     tool: Text
     """Its name, as the model sees it."""
-    arguments: FreeForm = Field(default={})
+    arguments: FreeForm = {}
     """Each text in them is a template."""
 
 
@@ -58,9 +58,9 @@ class Rule(Section):
 
     when: Pattern = ""
     """A regular expression to find in the user's message, in any letter case. Named groups become variables."""
-    condition: Expression | None = Field(default=None, alias="if")
+    provided: Expression | None = None
     """A Jinja expression that must also be true."""
-    calls: list[ToolCall] = Field(default=[])
+    calls: list[ToolCall] = []
     """Tools to call, one after another, before replying."""
     reply: TemplateText | None = None
     """The reply, a Jinja template."""
@@ -77,7 +77,7 @@ class Rule(Section):
 class Script(Section):
     """`config/agents/<name>/script.yaml`."""
 
-    variables: dict[VariableName, Expression] = Field(default={})
+    variables: dict[VariableName, Expression] = {}
     """Jinja expressions, worked out in order for each message, for the rules to use."""
     rules: list[Rule]
     """Tried in order."""

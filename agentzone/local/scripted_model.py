@@ -63,7 +63,7 @@ def _follow(script: Script, request: Json) -> str | ToolUse | None:
         if not found or (rule.output if answer_tool else rule.reply) is None:
             continue
         with_groups = values | found.groupdict("")
-        if rule.condition is None or expression(rule.condition)(with_groups):
+        if rule.provided is None or expression(rule.provided)(with_groups):
             return _next_step(rule, with_groups, tools, answer_tool)
     return None
 
@@ -135,10 +135,10 @@ def _result(result: Json) -> Any:
 
 
 def _find(pattern: str, texts: str | Sequence[str]) -> str:
-    """The first group, or else all, of the match in the last text that has one."""
+    """The first group that matched, or else all, of the match in the last text that has one."""
     for text in [texts] if isinstance(texts, str) else reversed(texts):
         if found := re.search(pattern, text, FLAGS):
-            return found[1 if found.re.groups else 0] or ""
+            return next(filter(None, found.groups()), found[0])
     return ""
 
 

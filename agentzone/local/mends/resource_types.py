@@ -53,6 +53,12 @@ RECORDED = {
     },
 }
 
+# Attributes that ministack's own types lack, from the physical id.
+MISSING_ATTRIBUTES: dict[str, Callable[[str], Properties]] = {
+    "AWS::EC2::VPC": lambda vpc: {"CidrBlock": provisioners._ec2._vpcs[vpc]["CidrBlock"]},
+    "AWS::Cognito::UserPool": lambda pool: {"ProviderURL": f"https://cognito-idp.{get_region()}.amazonaws.com/{pool}"},
+}
+
 
 class Handlers(dict[str, dict[str, Any]]):
     """ministack's handlers by type, and one that only records for every other AWS type."""
@@ -85,12 +91,28 @@ def _recording(resource_type: str) -> dict[str, Any]:
     }
 
 
-def _with_cidr_block(provision: Callable[..., Provisioned]) -> Callable[..., Provisioned]:
-    def provision_vpc(*arguments: Any) -> Provisioned:
-        vpc_id, attributes = provision(*arguments)
-        return vpc_id, attributes | {"CidrBlock": provisioners._ec2._vpcs[vpc_id]["CidrBlock"]}
+def _with_attributes(provision: Callable[..., Provisioned], more: Callable[[str], Properties]) -> Callable[..., Any]:
+    def provision_with_attributes(*arguments: Any) -> Provisioned:
+        physical_id, attributes = provision(*arguments)
+        return physical_id, attributes | more(physical_id)
 
-    return provision_vpc
+    return provision_with_attributes
+
+
+def _secrets_by_arn(by_name: dict[str, Any]) -> dict[str, Any]:
+    """`Ref` to a secret is its ARN on AWS, and its name in ministack."""
+
+    def name(arn: str) -> str:
+        return arn.partition(":secret:")[2].rpartition("-")[0]
+
+    def by_arn(provisioned: Provisioned) -> Provisioned:
+        return provisioned[1]["Arn"], provisioned[1]
+
+    return by_name | {
+        "create": lambda *arguments: by_arn(by_name["create"](*arguments)),
+        "update": lambda arn, *rest: by_arn(by_name["update"](name(arn), *rest)),
+        "delete": lambda arn, properties: by_name["delete"](name(arn), properties),
+    }
 
 
 def _run_python_custom_resources_only() -> None:
@@ -109,8 +131,11 @@ def _run_python_custom_resources_only() -> None:
 
 def install() -> None:
     handlers = Handlers(provisioners._RESOURCE_HANDLERS | bedrock_types.HANDLERS)
-    vpc = handlers["AWS::EC2::VPC"]
-    vpc.update(create=_with_cidr_block(vpc["create"]), update=_with_cidr_block(vpc["update"]))
+    for resource_type, more in MISSING_ATTRIBUTES.items():
+        for verb in ("create", "update"):
+            handlers[resource_type][verb] = _with_attributes(handlers[resource_type][verb], more)
+    handlers["AWS::SecretsManager::Secret"] = _secrets_by_arn(handlers["AWS::SecretsManager::Secret"])
+    del handlers["AWS::CloudWatch::Alarm"]  # ministack refuses metric math, so alarms are recorded.
     provisioners._RESOURCE_HANDLERS = handlers
     _run_python_custom_resources_only()
     bedrock_types.install()

@@ -3,12 +3,15 @@
 import asyncio
 import json
 import os
+import signal
 import sys
 from collections.abc import Callable
 from typing import Any
 
 import lambda_context
+import resource_arns
 import resource_types
+import stack_waits
 from hypercorn.asyncio import serve
 from hypercorn.config import Config
 from ministack import app as ministack
@@ -17,6 +20,7 @@ from ministack.core.responses import get_account_id, get_region
 from ministack.services import cloudformation
 
 PREFIX = "/_agentzone/"
+SETTLE_SECONDS = 20
 
 
 def credentials(role_arn: str) -> dict[str, str]:
@@ -58,6 +62,7 @@ def resources(resource_type: str | None) -> list[dict[str, Any]]:
 
 
 QUESTIONS: dict[str, Callable[..., Any]] = {
+    "busy_stacks": stack_waits.busy_stacks,
     "credentials": credentials,
     "refusal": refusal,
     "resources": resources,
@@ -78,9 +83,20 @@ def _headers(scope: dict[str, Any]) -> dict[str, str]:
     return {name.decode("latin-1"): value.decode("latin-1") for name, value in scope.get("headers", [])}
 
 
+async def _save_and_exit_when_asked() -> None:
+    """The server's own shutdown would first wait for every idle TLS connection to close."""
+    asked = asyncio.Event()
+    asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, asked.set)
+    await asked.wait()
+    # A stack that is saved in the middle of a deploy would stay so for ever.
+    await stack_waits.settle(SETTLE_SECONDS)
+    ministack.save_all(ministack._build_persistence_save_dict())
+    os._exit(0)
+
+
 def main() -> None:
-    lambda_context.install()
-    resource_types.install()
+    for mend in (lambda_context, resource_arns, resource_types, stack_waits):
+        mend.install()
     config = Config.from_mapping(
         bind=[f"fd://{sys.argv[1]}"],
         certfile=os.environ["MINISTACK_SSL_CERT"],
@@ -88,9 +104,8 @@ def main() -> None:
         alpn_protocols=["http/1.1"],
         keep_alive_timeout=900,
         keep_alive_max_requests=sys.maxsize,
-        graceful_timeout=0,
     )
-    asyncio.run(serve(app, config))
+    asyncio.run(serve(app, config, shutdown_trigger=_save_and_exit_when_asked))
 
 
 if __name__ == "__main__":

@@ -20,13 +20,13 @@ variables:
     or find('\\b(?:chrome|firefox|safari|edge|opera|iphone|ipad|android|ios)\\b(?:[^.,]|\\.\\d)*', thread)
 
 rules:
-  - if: is_bug_report and not description
+  - provided: is_bug_report and not description
     reply: Sorry about that. What goes wrong?
-  - if: is_bug_report and not steps
+  - provided: is_bug_report and not steps
     reply: Thanks. Which steps did you take before it went wrong?
-  - if: is_bug_report and not environment
+  - provided: is_bug_report and not environment
     reply: Which browser or app, and which device, are you using?
-  - if: is_bug_report
+  - provided: is_bug_report
     calls:
       - tool: tickets___create_bug_report
         arguments:
@@ -56,7 +56,7 @@ rules:
     reply: "{{ closest('reset password', faq).answer }}"
   - when: ^\W*(hi|hello|hey|thanks|thank you|help|what can you do)( there)?\W*$
     reply: I am here to answer questions about the shop, and to file bug reports about its website.
-  - if: closest(prompt, faq)
+  - provided: closest(prompt, faq)
     reply: "{{ closest(prompt, faq).answer }}"
 
   - reply: >-

@@ -2,17 +2,21 @@
 variables:
   # A message that answers one of the questions below carries on the request that led to it.
   request: thread | join(' ') if find('^\\W*(ORD|\\$?\\d|it.s|it is|the )', prompt) else prompt
-  order_id: find('ORD-\\d+', prompt) | upper or find('order\\D{0,12}(\\d{4,})', request) | replace('', 'ORD-', 1)
-  order: order_id if order_id != 'ORD-' else find('ORD-\\d+', said) | upper
-  amount: find('\\$ ?(\\d[\\d,]*(?:\\.\\d+)?)', prompt) or find('(\\d[\\d,]*(?:\\.\\d+)?)(?![\\d,]*(?: points|%))', prompt)
+  order_number: >-
+    find('(?:ORD-?|order\\D{0,12})(\\d{4,})', said + [request])
+  order: order_number and 'ORD-' ~ order_number
+  amount: >-
+    find('\\$ ?(\\d[\\d,]*(?:\\.\\d+)?)', prompt) or find('(\\d[\\d,]*(?:\\.\\d+)?)(?![\\d,]*(?: points|%))', prompt)
   wants_refund: >-
     find('refund|money back|\\breturn (?:it|my|this|order|ORD)', request)
     and not find('policy|how long|how do|how many|when (?:will|do)|refunded|(?:don.t|do not|no) (?:want a )?refund', request)
   wants_quote: >-
     find('quote|(?:would|will|do) I pay|(?:use|using|apply|redeem|with|after) (?:all )?my (?:\\w+ )?(?:points|discount)'
     ~ '|my (?:\\w+ )?discount', request) or (amount and find('discount|points|loyalty', request))
-  wants_order: find('ORD-\\d|my (?:order|package|parcel|delivery)|order\\D{0,12}\\d{4}|track|has it (?:shipped|arrived)', request)
-  remembered: (memory | striptags and memory | replace('<memory>', '') | replace('</memory>', '') | trim).splitlines()
+  wants_order: >-
+    find('ORD-\\d|my (?:order|package|parcel|delivery)|order\\D{0,12}\\d{4}|track|has it (?:shipped|arrived)', request)
+  recalled: (find('<memory>(.*)</memory>', memory) or '{}') | from_json
+  remembered: (recalled.get('preferences', []) + recalled.get('facts', [])) | unique | join(' ')
 
 rules:
   - when: (?P<url>https?://\S*[\w/])
@@ -22,9 +26,9 @@ rules:
       {% if result.error %}I could not read that page. {{ result.message }}
       {% else %}The page "{{ result.title }}" says: {{ result.text | truncate(500) }}{% endif %}
 
-  - if: wants_refund and not order
+  - provided: wants_refund and not order
     reply: Which order would you like refunded?
-  - if: wants_refund
+  - provided: wants_refund
     calls:
       - {tool: refunds___refund_order, arguments: {order_id: "{{ order }}"}}
     reply: >-
@@ -32,16 +36,16 @@ rules:
       {% else %}Your refund of ${{ result.amount }} for {{ result.orderId }} is {{ result.status }}.
       Its id is {{ result.refundId }}.{% endif %}
 
-  - if: wants_quote and not amount
+  - provided: wants_quote and not amount
     reply: What is the order's total?
-  - if: wants_quote
+  - provided: wants_quote
     calls:
       - {tool: quote_loyalty, arguments: {order_total: "{{ amount | replace(',', '') }}"}}
     reply: "{% if result.error %}{{ result.message }}{% else %}You would pay ${{ result.total }}.{% endif %}"
 
-  - if: wants_order and not order
-    reply: What is the order's id, such as ORD-1001?
-  - if: wants_order
+  - provided: wants_order and not order
+    reply: What is the order id?
+  - provided: wants_order
     calls:
       - {tool: orders___get_order, arguments: {order_id: "{{ order }}"}}
     reply: >-
@@ -51,17 +55,16 @@ rules:
       {%- if result.refundId %} It was refunded as {{ result.refundId }}.{% endif %}{% endif %}
 
   # The service saves and recalls memories. The model only sees what was recalled.
-  - when: >-
-      (you|what).* (remember|know) (about )?(me|my|what)|who am I|(what|which|how|where).* (do|did) I
-      (prefer|like|say|tell|live|want)|what('s| is| are) my (name|favou?rite|prefer)
+  - when: "you (remember|know) (about )?(me|my|what)|who am I|what(.s| is| are) my (name|favou?rite|prefer)\
+      |(what|which|how|where).* (do|did) I (prefer|like|say|tell|live)"
     reply: >-
-      {% if remembered %}Here is what I remember: {{ remembered[1:] | join(' ') if remembered[0].endswith(':') else remembered | join(' ') }}
+      {% if remembered %}You told me "{{ remembered }}"
       {% else %}I have nothing saved about that yet.{% endif %}
   - when: \bremember\b|\bI (always |really )?(prefer|like|love|live)\b|my (name|favou?rite \w+) is|call me
     reply: Thanks, I will remember that.
 
-  - when: >-
-      headphone|watch|speaker|charger|product|catalog|\bsell|warrant|battery|price|cost|polic|return|refund|shipping|\bship\b|deliver|loyalty|tier|points|platinum|gold|silver|member
+  - when: "headphone|watch|speaker|charger|product|catalog|you sell|warrant|battery|price|cost|polic|return|refund\
+      |ship|deliver|loyalty|tier|points|platinum|gold|silver|member"
     calls:
       - {tool: retrieve, arguments: {query: "{{ prompt }}"}}
     reply: >-

@@ -1,0 +1,169 @@
+"""`agentzone dev`: deploys the `local` environment to the emulator, and serves it."""
+
+import fcntl
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Route
+
+from agentzone.cdk import Cdk
+from agentzone.chat import serve_in_background
+from agentzone.deployment import Deployment
+from agentzone.errors import AgentzoneError, InputError
+from agentzone.local import browser, code_interpreter, gateway, knowledge_base, memory
+from agentzone.local.deploy import deploy, in_background
+from agentzone.local.emulator import ACCOUNT, Emulator, run_emulator
+from agentzone.local.model_choice import BEDROCK, SCRIPTED, ModelChoice, choose_model
+from agentzone.local.record import EMULATOR, ENV, RECORD, ROLL_OUT_PATH, ROLLED_OUT, STATE, Record
+from agentzone.local.reload import follow, watch
+from agentzone.local.stand_ins import StandIns
+from agentzone.local.task import Task
+from agentzone.smoke import run_smoke
+from agentzone.terminal import err, out, step
+from agentzone.tether import tethered
+from zonespec import ConfigError, Zone, load_zone
+from zonespec.outputs import Output
+
+
+def run_dev(root: Path, *, port: int, once: bool, fresh: bool, model: str, model_url: str | None) -> bool:
+    """Serve until interrupted or, with `once`, run the smoke tests and say whether they passed."""
+    zone = _load(root)
+    choice = choose_model(zone, model, model_url)
+    Cdk(root).find()
+    for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(ending, signal.default_int_handler)
+    with ExitStack() as running:
+        lock = running.enter_context(_only_one_dev(root))
+        with _reserve(port) as reserved:
+            port = reserved.getsockname()[1]
+            if fresh:
+                shutil.rmtree(root / EMULATOR, ignore_errors=True)
+            installing = in_background(lambda: _install_tools(root))
+            with step("Starting the AWS emulator"):
+                emulator = running.enter_context(run_emulator(root / EMULATOR, zone.environment.region, [lock]))
+            deploy(zone, emulator)
+            installing.result()
+        task = running.enter_context(_stand_ins(zone, emulator, choice, port))
+        deployment = Deployment.find(zone)
+        if once:
+            _start(task, root)
+            return run_smoke(deployment).passed
+        chat_url = running.enter_context(serve_in_background(deployment))
+        saves = watch(root)
+        _start(task, root)
+        with suppress(KeyboardInterrupt):
+            _announce(chat_url, task.url, choice)
+            follow(zone, task, saves)
+        return True
+
+
+def _load(root: Path) -> Zone:
+    zone = load_zone(root, ENV)
+    environment = zone.environment
+    needs = [
+        ("hosts", environment.hosts == ["fargate"], "hosts: [fargate], whose task `agentzone dev` runs"),
+        ("account", environment.account in (None, ACCOUNT), f'account: "{ACCOUNT}", which is the emulator\'s'),
+    ]
+    if unmet := [(key, need) for key, met, need in needs if not met]:
+        raise ConfigError(
+            zone.document.problem(("environments", ENV, key), f"local needs {need}") for key, need in unmet
+        )
+    for name, target in zone.targets.items():
+        if not target.config.has_code:
+            err.print(f"The {target.config.type} target {name} is only recorded here: its tools cannot be called.")
+    if zone.groups:
+        err.print("Cedar policies are only recorded here: every user can call the tools that are limited to groups.")
+    return zone
+
+
+@contextmanager
+def _only_one_dev(root: Path) -> Iterator[int]:
+    (root / STATE).mkdir(exist_ok=True)
+    with (root / STATE / "dev.lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(
+                "`agentzone dev` is already running in this project. Stop it first, or test it with `agentzone smoke`."
+            ) from None
+        yield lock.fileno()
+
+
+def _reserve(port: int) -> socket.socket:
+    try:
+        return socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        cause = os.strerror(error.errno or 0).lower()
+        raise InputError(f"Port {port} cannot be used: {cause}. Choose another with --port.") from None
+
+
+def _tools_folder(root: Path) -> dict[str, str]:
+    return {"AGENTZONE_TOOLS_FOLDER": str(root / STATE / "tools")}
+
+
+def _install_tools(root: Path) -> None:
+    """What the image's build does. Without a package index, the other agents and tools still work."""
+    command = [sys.executable, "-P", "-m", "service.tools.install", str(root / "config")]
+    with tethered(command, env=os.environ | _tools_folder(root), stdout=subprocess.DEVNULL) as installer:
+        if installer.wait():
+            err.print("Going on without the tools that need those packages.", style="yellow")
+
+
+@contextmanager
+def _stand_ins(zone: Zone, emulator: Emulator, choice: ModelChoice, port: int) -> Iterator[Task]:
+    """Serve the stand-ins and record where they are. Yields the service, yet to be started."""
+    server = StandIns(emulator)
+    choice.install(server)
+    gateway.install(server, emulator)
+    knowledge_base.install(server)
+    memory.install(server)
+    code_interpreter.install(server)
+    configs = [agent.config for agent in zone.agents.values()]
+    browser.install(server, [host for config in configs for host in config.browser_configuration.allowed_hosts])
+    label = {} if choice.label == BEDROCK else {"AGENTZONE_MODEL_LABEL": choice.label}
+    sessions = {"AGENTZONE_SESSIONS_FOLDER": str(zone.root / EMULATOR / "sessions")}
+    task = Task(server, emulator, port, label | sessions | _tools_folder(zone.root))
+
+    def roll_out(_: Request) -> Response:
+        try:
+            task.start(zone.root / ROLLED_OUT)
+        except AgentzoneError as error:
+            return PlainTextResponse(f"In `agentzone dev`: {error}", 500)
+        err.print("Restarted the service on what was deployed.")
+        return Response()
+
+    server.routes.append(Route(ROLL_OUT_PATH, roll_out, methods=["POST"]))
+    record = Record(
+        aws_variables=emulator.variables | server.variables,
+        outputs={Output.SERVICE_URL: task.url, Output.GATEWAY_URL: server.url + gateway.PATH},
+        model=choice.label,
+        demo_page=server.url + browser.DEMO_PATH,
+    )
+    with server.serving():
+        try:
+            record.write(zone.root)
+            yield task
+        finally:
+            (zone.root / RECORD).unlink(missing_ok=True)
+            task.stop()
+
+
+def _start(task: Task, root: Path) -> None:
+    with step("Starting the service"):
+        task.start(root / "config")
+
+
+def _announce(chat_url: str, service_url: str, choice: ModelChoice) -> None:
+    caveat = " (rules in script.yaml: they prove wiring, not answers; see --model)" if choice.label == SCRIPTED else ""
+    out.print(f"\nChat:    {chat_url}", style="bold")
+    out.print(f"Service: {service_url}\nModel:   {choice.label}{caveat}")
+    out.print("\nReady. A saved prompt or agent.yaml is live at once. Ctrl-C stops it, and keeps the state.")

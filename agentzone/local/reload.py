@@ -1,0 +1,62 @@
+"""Keeps the running service in step with the project's files."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import watchfiles
+
+from agentzone.errors import AgentzoneError
+from agentzone.local.record import ENV
+from agentzone.local.task import Task
+from agentzone.terminal import err
+from zonespec import ConfigError, Zone, load_zone
+
+NOT_THE_SERVICES = {"script.yaml", "smoke.yaml", "evals.yaml"}
+
+
+def watch(root: Path) -> Iterator[set[Path]]:
+    """The files saved from now on, in batches. A quiet moment gives an empty one."""
+    folders = [folder for folder in (root / "config", root / "lambda_src") if folder.exists()]
+    batches = watchfiles.watch(*folders, debounce=500, rust_timeout=200, yield_on_timeout=True)
+    next(batches)
+    return ({Path(file) for _, file in batch} for batch in batches)
+
+
+def follow(deployed: Zone, task: Task, saves: Iterator[set[Path]]) -> None:
+    """Apply each save, until interrupted. A mistake is shown, and leaves the service as it was."""
+    for saved in saves:
+        if task.crashed:
+            raise AgentzoneError("The service has stopped. What it said is above.")
+        if files := {file for file in saved if file.name not in NOT_THE_SERVICES and not file.is_dir()}:
+            try:
+                _apply(deployed, task, files)
+            except (ConfigError, AgentzoneError) as error:
+                err.print(str(error), style="red")
+
+
+def _apply(deployed: Zone, task: Task, files: set[Path]) -> None:
+    zone = load_zone(deployed.root, ENV)
+    config = zone.root / "config"
+    documents = {file for file in files if "knowledge" in file.relative_to(zone.root).parts[3:4]}
+    definitions = {file for file in files - documents if file.is_relative_to(config / "agents")}
+    if any(file.suffix == ".py" for file in definitions):
+        task.start(config)
+        err.print("Restarted the service.")
+    elif definitions:
+        task.reload(config)
+        err.print("Reloaded the agents.")
+    if documents:
+        err.print("To search the changed documents, run `agentzone ingest --env local`.")
+    if files - documents - definitions or _infrastructure(zone) != _infrastructure(deployed):
+        err.print("The stacks are behind: run `agentzone deploy --env local`, or restart `agentzone dev`.")
+
+
+def _infrastructure(zone: Zone) -> list[object]:
+    """The parts of the agents' files that become resources or rights."""
+    configs = [agent.config for agent in zone.agents.values()]
+    return [
+        [*zone.agents, *zone.targets, zone.tables, zone.secrets, zone.memory_strategies, zone.session_stores],
+        [zone.uses(tool) for tool in ("retrieve", "code_interpreter", "browser")],
+        [(config.model_configuration.model_id, config.grants) for config in configs],
+        [config.guardrail_configuration and config.guardrail_configuration.policy for config in configs],
+    ]
