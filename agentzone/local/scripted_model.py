@@ -124,14 +124,11 @@ def _conversation(request: Json) -> Json:
     }
 
 
-def _result(result: Json) -> Any:
-    if found := blocks(result, "json"):
-        return found[0]
+def _result(result: Json) -> Json:
+    """A tool's JSON object, or else `text`. A failure always has `error` and `message`."""
     text = "\n".join(blocks(result, "text"))
-    try:
-        return json.loads(text)
-    except ValueError:
-        return {"error": "TOOL_FAILED", "message": text} if result.get("status") == "error" else {"text": text}
+    fields = next((found for found in blocks(result, "json") if isinstance(found, dict)), {"text": text})
+    return {"error": "TOOL_FAILED", "message": text} | fields if result.get("status") == "error" else fields
 
 
 def _find(pattern: str, texts: str | Sequence[str]) -> str:

@@ -8,8 +8,8 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+import iam_rules
 import lambda_context
-import resource_arns
 import resource_types
 import stack_waits
 from hypercorn.asyncio import serve
@@ -95,7 +95,7 @@ async def _save_and_exit_when_asked() -> None:
 
 
 def main() -> None:
-    for mend in (lambda_context, resource_arns, resource_types, stack_waits):
+    for mend in (lambda_context, iam_rules, resource_types, stack_waits):
         mend.install()
     config = Config.from_mapping(
         bind=[f"fd://{sys.argv[1]}"],

@@ -1,13 +1,15 @@
-"""Calls that ministack authorizes on another resource than AWS does."""
+"""Where ministack's IAM decides otherwise than AWS's."""
 
 import json
+import re
 from typing import Any
 
-from ministack.core import iam_actions
+from ministack.core import iam_actions, iam_evaluator
 
 
 def install() -> None:
     extract = iam_actions.extract_resource_arn
+    resolve = iam_evaluator._resolve_condition_key
 
     def extract_resource_arn(service: str, method: str, path: str, headers: Any, body: bytes, *rest: Any) -> Any:
         # DescribeRepositories names its repositories in a list, which ministack overlooks.
@@ -15,4 +17,11 @@ def install() -> None:
             body = json.dumps({"repositoryName": names[0]}).encode()
         return extract(service, method, path, headers, body, *rest)
 
+    def resolve_condition_key(key: str, context: Any) -> Any:
+        # On AWS this key holds the role's ARN, and not its session's.
+        if key.lower() == "aws:principalarn":
+            return re.sub(r":sts::(\d+):assumed-role/([^/]+)/.*", r":iam::\1:role/\2", context.principal_arn)
+        return resolve(key, context)
+
     iam_actions.extract_resource_arn = extract_resource_arn
+    iam_evaluator._resolve_condition_key = resolve_condition_key
