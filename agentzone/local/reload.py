@@ -25,8 +25,7 @@ def watch(root: Path) -> Iterator[set[Path]]:
 def follow(deployed: Zone, task: Task, saves: Iterator[set[Path]]) -> None:
     """Apply each save, until interrupted. A mistake is shown, and leaves the service as it was."""
     for saved in saves:
-        if task.crashed:
-            raise AgentzoneError("The service has stopped. What it said is above.")
+        task.check()
         if files := {file for file in saved if file.name not in NOT_THE_SERVICES and not file.is_dir()}:
             try:
                 _apply(deployed, task, files)

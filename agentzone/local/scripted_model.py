@@ -127,7 +127,10 @@ def _conversation(request: Json) -> Json:
 def _result(result: Json) -> Json:
     """A tool's JSON object, or else `text`. A failure always has `error` and `message`."""
     text = "\n".join(blocks(result, "text"))
-    fields = next((found for found in blocks(result, "json") if isinstance(found, dict)), {"text": text})
+    found = blocks(result, "json")
+    with suppress(ValueError):
+        found.append(json.loads(text))
+    fields = next((value for value in found if isinstance(value, dict)), {"text": text})
     return {"error": "TOOL_FAILED", "message": text} | fields if result.get("status") == "error" else fields
 
 

@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 import uuid
+from collections import deque
 from contextlib import ExitStack, suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -51,6 +52,7 @@ class Task:
         self._running = ExitStack()
         self._process: subprocess.Popen[str] | None = None
         self._config_folder: Path | None = None
+        self._last_words: deque[str] = deque(maxlen=20)
 
     def start(self, config_folder: Path) -> None:
         """Start or restart the service on these agents, and wait until it answers."""
@@ -64,12 +66,11 @@ class Task:
                 tethered(command, env=variables, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace")
             )
             log_group = container["LogConfiguration"]["Options"]["awslogs-group"]
-            relay = threading.Thread(target=self._relay_logs, args=(process.stdout, log_group), daemon=True)
-            relay.start()
+            self._last_words.clear()
+            self._relay = threading.Thread(target=self._relay_logs, args=(process.stdout, log_group), daemon=True)
+            self._relay.start()
             if not self._wait_for_ping(process):
-                self.stop()
-                relay.join(5)
-                raise AgentzoneError("The service did not start. What it said is above.")
+                raise self._failure("did not start")
             self._process, self._config_folder = process, config_folder
 
     def reload(self, config_folder: Path) -> None:
@@ -84,10 +85,16 @@ class Task:
             self._process = None
             self._running.close()
 
-    @property
-    def crashed(self) -> bool:
+    def check(self) -> None:
+        """Raise if the service has ended by itself."""
         with self._lock:
-            return self._process is not None and self._process.poll() is not None
+            if self._process and self._process.poll() is not None:
+                raise self._failure("has stopped")
+
+    def _failure(self, what: str) -> AgentzoneError:
+        self.stop()
+        self._relay.join(5)
+        return AgentzoneError("\n".join([f"The service {what}.", *self._last_words]))
 
     def _definition(self) -> dict[str, Any]:
         for definition in self._emulator.resources("AWS::ECS::TaskDefinition"):
@@ -123,10 +130,21 @@ class Task:
             logs.create_log_stream(**stream)
         with output:
             for line in filter(None, map(str.rstrip, output)):
-                if trouble := _trouble(line):
-                    err.print(f"service: {trouble}", style="yellow")
+                self._show(line)
                 with suppress(BotoCoreError, ClientError):
                     logs.put_log_events(**stream, logEvents=[{"timestamp": int(time.time() * 1000), "message": line}])
+
+    def _show(self, line: str) -> None:
+        try:
+            entry = json.loads(line)
+            level, message = entry["level"], entry["message"]
+        except (ValueError, KeyError, TypeError):
+            # A crash, or the chatter of an MCP server.
+            self._last_words.append(line)
+            return
+        if level != "INFO":
+            cause = entry.get("exception", "").strip().splitlines()[-1:]
+            err.print(": ".join(["service", message, *cause]), style="yellow")
 
     def _credentials(self, _: Request) -> Response:
         expiry = {"Expiration": (datetime.now(UTC) + timedelta(hours=6)).isoformat()}
@@ -134,14 +152,3 @@ class Task:
 
     def _signing_keys(self, request: Request) -> Response:
         return JSONResponse(self._emulator.signing_keys(request.path_params["pool"]))
-
-
-def _trouble(line: str) -> str | None:
-    try:
-        entry = json.loads(line)
-        if entry["level"] == "INFO":
-            return None
-    except (ValueError, KeyError, TypeError):
-        return line
-    causes = entry.get("exception", "").strip().splitlines()[-1:]
-    return ": ".join([entry["message"], *causes])
