@@ -11,9 +11,13 @@ RETRIALS = 5
 
 def pair_cases(agent: AgentResult, baseline: AgentResult | None) -> dict[str, CaseResult]:
     """The baseline's result for each case that it played in the same form, by id."""
-    current = {(case.id, case.fingerprint) for case in agent.cases if case.trials}
+
+    def form(case: CaseResult) -> tuple[str, str, bool]:
+        return case.id, case.fingerprint, any(trial.scripted for trial in case.trials)
+
+    current = {form(case) for case in agent.cases if case.trials}
     earlier = baseline.cases if baseline else []
-    return {case.id: case for case in earlier if case.trials and (case.id, case.fingerprint) in current}
+    return {case.id: case for case in earlier if case.trials and form(case) in current}
 
 
 def suspects(agent: AgentResult, baseline: AgentResult | None) -> list[CaseResult]:
