@@ -13,7 +13,7 @@ logger = logging.getLogger(__name__)
 
 
 class BilledSessions:
-    """The sessions of one turn.
+    """The sessions of one turn, and any other call that its tools are waiting on.
 
     A tool runs in a thread, which cannot be cancelled, so a turn that ends early stops its sessions itself.
     That also makes the tool's pending call fail, and frees the thread.

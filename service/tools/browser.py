@@ -8,7 +8,7 @@ from typing import Any
 import boto3
 from botocore.auth import SigV4Auth
 from botocore.awsrequest import AWSRequest
-from botocore.exceptions import BotoCoreError, ClientError
+from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError
 from strands import tool
 
 from service.tools.allowed_hosts import AllowedHosts
@@ -63,8 +63,9 @@ def browser(url: str) -> dict[str, Any]:
 def _signed_headers(endpoint: str, region: str) -> dict[str, str]:
     """The automation stream is a WebSocket whose opening request is signed like any other call."""
     request = AWSRequest("GET", endpoint.replace("ws", "http", 1))
-    credentials = aws_session().get_credentials()
-    SigV4Auth(credentials and credentials.get_frozen_credentials(), "bedrock-agentcore", region).add_auth(request)
+    if not (credentials := aws_session().get_credentials()):
+        raise NoCredentialsError
+    SigV4Auth(credentials.get_frozen_credentials(), "bedrock-agentcore", region).add_auth(request)
     return dict(request.headers.items())
 
 

@@ -46,7 +46,7 @@ async def http_request(
         message = f"There was no whole answer in {config.timeout_seconds:g} seconds, so nothing was read."
         raise ToolError("REQUEST_FAILED", message) from error
     except (httpx.HTTPError, httpx.InvalidURL, OSError, UnicodeError, zlib.error) as error:
-        raise ToolError("REQUEST_FAILED", f"Nothing was read: {error or type(error).__name__}") from error
+        raise ToolError("REQUEST_FAILED", f"Nothing was read: {str(error) or type(error).__name__}") from error
 
 
 async def _follow(

@@ -32,6 +32,7 @@ class StdioServer:
         self._folder = folder
         self._secret = secret
         self._process: _Process | None = None
+        self._closed = False
         self._running: set[asyncio.Task[None]] = set()
 
     async def list_tools(self) -> list[types.Tool]:
@@ -55,6 +56,7 @@ class StdioServer:
             return refusal(error)
 
     async def close(self) -> None:
+        self._closed = True
         if self._process:
             self._process.stop.set()
         await asyncio.gather(*self._running)
@@ -70,6 +72,8 @@ class StdioServer:
             raise ServerDownError(repr(error)) from error
 
     def _live_process(self) -> "_Process":
+        if self._closed:
+            raise ServerDownError("it is no longer configured")
         if not self._process or self._process.stop.is_set():
             self._process = _Process()
             task = asyncio.create_task(self._process.run(self._parameters))

@@ -30,10 +30,6 @@ class TurnTools:
     def citations(self) -> list[Citation]:
         return self._context.citations
 
-    def is_untrusted(self, name: str) -> bool:
-        """Whether a tool's text comes from outside the agent's own code."""
-        return self._sources.get(name) != "self-created-tool"
-
     def add_function(self, entry: ToolEntry, function: AgentTool) -> None:
         self._add(entry.type, function.tool_spec, partial(self._call_function, entry, function))
 

@@ -71,12 +71,13 @@ async def test_a_child_that_dies_between_turns_or_during_a_call_is_restarted(pro
     assert "may or may not have run" in crashed["message"]
 
 
-async def test_a_child_that_is_no_longer_configured_is_stopped(project):
+async def test_a_child_that_is_no_longer_configured_is_stopped_for_good(project):
     declare(project, STDIO)
-    async with running(project.root) as service:
-        process_id = (await service.call("process"))["id"]
+    async with running(project.root) as service, service.turn() as turn:
+        process_id = (await turn.call("process"))["id"]
         await service.toolbox.prepare([])
         assert not is_running(process_id)
+        assert (await turn.call("process"))["error"] == "TOOL_SERVER_UNAVAILABLE"
 
 
 @pytest.mark.parametrize(
