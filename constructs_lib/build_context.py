@@ -7,12 +7,12 @@ from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from zonespec.agent_folder import NOT_FOR_THE_SERVICE
+
 DOCKERFILE = "service/Dockerfile"
 
 # Hidden files are where credentials are kept, such as .env.
 _litter = shutil.ignore_patterns(".*", "__pycache__", "*.pyc", "*~")
-# The service reads none of these, so editing one must not make a new image.
-NOT_FOR_THE_SERVICE = {"evals.yaml", "smoke.yaml", "knowledge"}
 
 
 @contextmanager

@@ -16,6 +16,7 @@ from constructs import Construct
 
 from constructs_lib.budget import Budget
 from zonespec.naming import Names
+from zonespec.runtime import LIVE
 
 NAMESPACE = "agentzone"
 MINUTE = Duration.minutes(1)
@@ -68,8 +69,11 @@ class Monitoring(Construct):
         self._host_graphs.append(_graph("Fargate, percent used", usage))
 
     def watch_runtime(self, runtime: agentcore.Runtime) -> None:
-        errors = runtime.metric_system_errors(period=MINUTE)
-        self._host_graphs.append(_graph("Runtime", [runtime.metric_invocations(), errors]))
+        # The L2's metrics are those of the endpoint DEFAULT.
+        live = {"Name": f"{runtime.agent_runtime_name}::{LIVE}", "Operation": "InvokeAgentRuntime"}
+        dimensions = live | {"Resource": runtime.agent_runtime_arn}
+        errors = runtime.metric_system_errors(dimensions_map=dimensions, period=MINUTE)
+        self._host_graphs.append(_graph("Runtime", [runtime.metric_invocations(dimensions_map=dimensions), errors]))
         self._alarm("RuntimeErrors", "AgentCore Runtime reports system errors.", errors, 1)
 
     def add_budget(self, usd: float, *, tag: tuple[str, str]) -> None:

@@ -10,6 +10,7 @@ from constructs_lib.grants import allow
 from constructs_lib.transaction_search import TransactionSearch
 from zonespec.github import DUTIES, SESSION_HOURS, github_environment, pull_request_role_name, role_name
 from zonespec.naming import Names
+from zonespec.pipeline import load_whole_project
 from zonespec.zone import Zone
 
 STACK_ID = "A stack's ARN ends in an id that CloudFormation generates."
@@ -22,7 +23,7 @@ class AccountStack(Stack):
     """
 
     def __init__(self, scope: Construct, zone: Zone) -> None:
-        project, account = zone.config, zone.environment.account
+        project, account = load_whole_project(zone.root), zone.environment.account
         here = {env: each for env, each in project.environments.items() if each.account == account}
         super().__init__(
             scope,

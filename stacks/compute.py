@@ -137,9 +137,12 @@ class ComputeStack(ZoneStack):
             evaluation.node.add_dependency(self.runtime)
 
     def _zip(self) -> ServiceZip:
+        # Both run other programs, which only the image installs.
         for agent in self.zone.agents.values():
-            if any(server.type_server == "stdio" for server in agent.config.mcp_server_configuration):
-                message = f"a zip cannot hold the stdio MCP server of {agent.id}; list the other agents under `agents`"
+            has_stdio = any(server.type_server == "stdio" for server in agent.config.mcp_server_configuration)
+            if has_stdio or agent.uses("browser"):
+                need = "stdio MCP server" if has_stdio else "browser"
+                message = f"a zip cannot run the {need} of {agent.id}; leave it out of `agents`, or use image"
                 raise self._refusal("runtime_package", message)
         return ServiceZip(self, "Zip", config_folder=self.zone.root / "config")
 

@@ -8,7 +8,6 @@ from zonespec.evaluation import Evaluation
 from zonespec.fields import Arn, HttpUrl, LowerCase, Section, Text, between, matching
 from zonespec.github import GitHub
 from zonespec.network import DEFAULT_ZONE_IDS, Domain, Fargate, Network
-from zonespec.problems import suggest
 
 Host = Literal["fargate", "runtime"]
 
@@ -102,7 +101,7 @@ class Environment(Section):
     network: Network = Network()
     fargate: Fargate = Fargate()
     runtime_package: LowerCase[Literal["image", "zip"]] = "image"
-    """What Runtime runs. A zip is built without Docker, but cannot hold stdio MCP servers."""
+    """What Runtime runs. A zip is built without Docker, but cannot run stdio MCP servers or `browser`."""
     account_setup: AccountSetup = AccountSetup()
     callback_urls: list[CallbackUrl] = []
     """Further pages that the hosted sign-in may return to."""
@@ -204,11 +203,3 @@ class Project(Section):
         """Whether `env` is in the pipeline, and both the repository and its account have been filled in."""
         has_repository = self.github is not None and not self.github.is_placeholder
         return has_repository and env in self.pipeline and self.environments[env].has_real_account
-
-    @model_validator(mode="after")
-    def _releases_to_its_environments(self) -> Self:
-        if self.github and "environments" in self.github.model_fields_set:
-            for env in self.github.environments:
-                if env not in self.environments:
-                    raise ValueError(f"has {env} in github.environments; {suggest(env, self.environments)}")
-        return self

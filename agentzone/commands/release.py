@@ -1,0 +1,13 @@
+from agentzone.commands.options import Env
+from agentzone.delivery.option import Image
+from agentzone.plan.option import AllowDataLoss
+from agentzone.terminal import out
+
+
+def release(env: Env = "dev", image: Image = None, allow_data_loss: AllowDataLoss = None) -> None:
+    """Deploy, ingest, smoke-test and evaluate. If any of it fails, restore the last good release and exit 1."""
+    from agentzone.delivery import release as releasing
+    from zonespec import load_zone
+
+    record = releasing.release(load_zone(env=env), image, allow_data_loss)
+    out.print(f"Release {record.number} passed, and is live in {env}.", style="bold green")

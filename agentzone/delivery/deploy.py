@@ -1,0 +1,97 @@
+"""Deploying the working tree, with no gate."""
+
+import subprocess
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+
+from botocore.exceptions import BotoCoreError, ClientError
+
+from agentzone.delivery.history import Action, History, Record
+from agentzone.delivery.image import open_archive, require_builder
+from agentzone.delivery.preflight import refuse_placeholders, require_bootstrap, require_pipeline_roles
+from agentzone.delivery.stacks import Files, Stacks
+from agentzone.deployment import Deployment
+from agentzone.errors import AgentzoneError, InputError
+from agentzone.local.record import ENV as LOCAL
+from agentzone.terminal import step
+from zonespec.outputs import Output
+from zonespec.zone import Zone
+
+FAILURES = (AgentzoneError, BotoCoreError, ClientError)
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """A deploy or a release whose data stack and image are in place, and whose record is open."""
+
+    stacks: Stacks
+    files: Files
+    history: History
+    record: Record
+
+
+def open_stacks(zone: Zone) -> Stacks:
+    if zone.env != LOCAL:
+        refuse_placeholders(zone)
+    return Stacks(zone)
+
+
+@contextmanager
+def begin(action: Action, zone: Zone, archive: Path | None, allowed_losses: Sequence[str] | None) -> Iterator[Delivery]:
+    """The steps that leave the running service alone. The data stack comes first: it holds the image and record."""
+    stacks = open_stacks(zone)
+    if not stacks.is_local:
+        require_bootstrap(stacks.aws, zone)
+        require_pipeline_roles(stacks.aws, zone)
+        if zone.environment.needs_image and not archive:
+            require_builder(_without_docker(zone))
+    with open_archive(archive) if archive else nullcontext() as image:
+        digest = image.digest if image and zone.environment.needs_image else None
+        with stacks.prepared({"image": digest} if digest else {}, allowed_losses) as files:
+            stacks.deploy_foundation(files)
+            deployment = Deployment.find(zone)
+            if image and digest:
+                with step(f"Pushing {digest[:19]}") as progress:
+                    image.push(stacks.aws, deployment.output(Output.REPOSITORY_URI).partition("/")[2], progress)
+            history = History.of(deployment)
+            record = history.begin(action, commit=_commit(zone.root), image=digest, variables=zone.variables)
+            yield Delivery(stacks, files, history, record)
+
+
+def deploy(zone: Zone, archive: Path | None = None, allowed_losses: Sequence[str] | None = None) -> None:
+    with begin("deploy", zone, archive, allowed_losses) as delivery:
+        try:
+            delivery.stacks.deploy_service(delivery.files)
+        except FAILURES as error:
+            delivery.record.reason = str(error)
+            delivery.history.finish(delivery.record, "failed")
+            raise
+        delivery.history.finish(delivery.record, "done")
+
+
+def deploy_account(zone: Zone) -> None:
+    if zone.env == LOCAL:
+        raise InputError("The account stack is for AWS. Name one of the account's environments with --env.")
+    refuse_placeholders(zone, account_stack=True)
+    stacks = Stacks(zone)
+    require_bootstrap(stacks.aws, zone)
+    assembly = stacks.synthesize({"scope": "account"})
+    with step(f"Deploying {', '.join(assembly.stacks)}") as progress:
+        stacks.cdk.deploy(assembly.folder, "--all", progress=progress)
+
+
+def _without_docker(zone: Zone) -> str:
+    if zone.environment.hosts != ["runtime"]:
+        return ""
+    return f"\nOr do without Docker: add `runtime_package: zip` to {zone.env} in config/environments.yaml."
+
+
+def _commit(root: Path) -> str | None:
+    """The commit's hash, with `-dirty` if files differ from it. None outside a repository, or without git."""
+    command = ["git", "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
+    try:
+        return subprocess.run(command, cwd=root, capture_output=True, text=True).stdout.strip() or None
+    except FileNotFoundError:
+        return None

@@ -1,0 +1,66 @@
+"""What would stop a deploy to AWS minutes in, refused at once with the fix."""
+
+from collections.abc import Iterator
+
+import boto3
+
+from agentzone.errors import InputError
+from zonespec.github import PLACEHOLDER_IDS, role_name
+from zonespec.problems import ConfigError, Problem
+from zonespec.zone import Zone
+
+BOOTSTRAP_VERSION = "/cdk-bootstrap/hnb659fds/version"
+
+
+def refuse_placeholders(zone: Zone, *, account_stack: bool = False) -> None:
+    """Needs no credentials, so it comes first."""
+    problems = [*_account_problems(zone, required=account_stack), *_repository_problems(zone)]
+    domain = zone.environment.domain
+    if domain and not account_stack and set(domain.zone_id[1:]) == {"0"}:
+        fix = "put in your hosted zone (`aws route53 list-hosted-zones`), or remove `domain` to use CloudFront"
+        message = f"{domain.zone_id} is a placeholder; {fix}"
+        problems.append(zone.document.problem(("environments", zone.env, "domain", "zone_id"), message))
+    if problems:
+        raise ConfigError(problems)
+
+
+def require_bootstrap(aws: boto3.Session, zone: Zone) -> None:
+    ssm = aws.client("ssm")
+    try:
+        ssm.get_parameter(Name=BOOTSTRAP_VERSION)
+    except ssm.exceptions.ParameterNotFound:
+        target = f"aws://{aws.client('sts').get_caller_identity()['Account']}/{zone.environment.region}"
+        raise InputError(
+            f"{target} is not bootstrapped for CDK. Once, as an administrator, run:\n  npx cdk bootstrap {target}"
+        ) from None
+
+
+def require_pipeline_roles(aws: boto3.Session, zone: Zone) -> None:
+    """The environment's stacks attach policies to these roles, and fail without them."""
+    if zone.config.is_released_by_github(zone.env):
+        iam, name = aws.client("iam"), role_name(zone.config.project, zone.env, "deploy")
+        try:
+            iam.get_role(RoleName=name)
+        except iam.exceptions.NoSuchEntityException:
+            raise InputError(
+                f"GitHub releases to {zone.env}, but the account has no role {name}. Once, as an administrator, run:\n"
+                f"  agentzone deploy --env {zone.env} --scope account"
+            ) from None
+
+
+def _account_problems(zone: Zone, *, required: bool) -> Iterator[Problem]:
+    account, place = zone.environment.account, ("environments", zone.env, "account")
+    fix = "put in your own (`aws sts get-caller-identity`)"
+    if account and not zone.environment.has_real_account:
+        yield zone.document.problem(place, f"the account {account} is a placeholder; {fix}")
+    elif required and not account:
+        yield zone.document.problem(place, f"{zone.env} has no account, which its roles need; {fix}")
+
+
+def _repository_problems(zone: Zone) -> Iterator[Problem]:
+    github = zone.config.github
+    if github and github.is_placeholder and zone.environment.account and zone.env in zone.config.pipeline:
+        key = "owner_id" if github.owner_id == PLACEHOLDER_IDS[0] else "repository_id"
+        ids = "`gh api repos/OWNER/NAME --jq '.owner.id, .id'` prints both ids"
+        message = f"{key} is a placeholder; put in your repository ({ids}), or remove `github` to do without a pipeline"
+        yield zone.document.problem(("github", key), message)

@@ -1,0 +1,62 @@
+"""Putting a stored release's tools and compute back."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from agentzone.delivery.deploy import FAILURES, open_stacks
+from agentzone.delivery.history import History, Record
+from agentzone.delivery.stacks import Files, Stacks
+from agentzone.deployment import Deployment
+from agentzone.errors import AgentzoneError, InputError
+from agentzone.smoke import run_smoke
+from agentzone.terminal import step
+from zonespec import load_zone
+from zonespec.zone import Zone
+
+KEPT = "Data, knowledge documents and the network were not rolled back."
+
+
+def rollback(zone: Zone, number: int | None = None) -> Record:
+    """Returns the release that now runs."""
+    stacks = open_stacks(zone)
+    history = History.of(Deployment.find(zone))
+    target = _previous(history, zone.env) if number is None else history.get(number)
+    if not target.is_good_release:
+        raise InputError(
+            f"Number {target.number} is a {target.action} that is {target.status}. Name a release that passed: "
+            f"`agentzone status --env {zone.env}` lists them."
+        )
+    record = history.begin("rollback", commit=target.commit, image=target.image)
+    try:
+        restore(stacks, history, target)
+    except FAILURES as error:
+        record.reason = str(error)
+        history.finish(record, "failed")
+        raise
+    record.restored = target.number
+    history.finish(record, "done")
+    return target
+
+
+def restore(stacks: Stacks, history: History, release: Record) -> None:
+    """The release is tested with its own smoke tests: the working tree's may need tools that it never had."""
+    with TemporaryDirectory(prefix="agentzone-rollback-") as scratch:
+        files = Files(Path(scratch))
+        with step(f"Fetching release {release.number}"):
+            history.fetch_files(release, files.folder)
+        stacks.settle()
+        stacks.deploy_service(files)
+        zone = load_zone(files.folder, stacks.zone.env, {**os.environ, **release.variables})
+        deployment = replace(Deployment.find(stacks.zone), zone=zone, hosts=zone.environment.hosts)
+        if not run_smoke(deployment).passed:
+            raise AgentzoneError(f"Release {release.number} is deployed again, but fails its smoke tests.")
+
+
+def _previous(history: History, env: str) -> Record:
+    """The last good release or, if that is what runs now, the one that it replaced."""
+    newest = history.newest()
+    if target := history.last_good(before=newest.left_running if newest else None):
+        return target
+    raise InputError(f"{env} has no earlier good release. Only `agentzone release` stores one to go back to.")

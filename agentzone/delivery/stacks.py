@@ -1,0 +1,130 @@
+"""An environment's CloudFormation stacks: what state they are in, and deploying an assembly to them."""
+
+import os
+import shutil
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from botocore.exceptions import ClientError
+
+from agentzone.account import open_session, stack_outputs
+from agentzone.assembly import Assembly, read_assembly, synthesize
+from agentzone.cdk import Cdk
+from agentzone.errors import AgentzoneError
+from agentzone.local import record as local
+from agentzone.plan.guard import refuse_data_loss
+from agentzone.terminal import step
+from zonespec.outputs import Output
+from zonespec.runtime import LIVE_VERSION_OUTPUT, LIVE_VERSION_PARAMETER, runtime_name
+from zonespec.zone import Zone
+
+FOUNDATION = ("network", "data")
+SERVICE = ("tools", "compute")
+PAUSE_SECONDS = 5
+PATIENCE_SECONDS = 3_600
+
+
+@dataclass(frozen=True)
+class Files:
+    """All that one deploy is made from, apart from the working tree: assembly/, config/ and lambda_src/."""
+
+    folder: Path
+
+    @property
+    def assembly(self) -> Assembly:
+        return read_assembly(self.folder / "assembly")
+
+
+class Stacks:
+    def __init__(self, zone: Zone) -> None:
+        self.zone = zone
+        self.aws = open_session(zone)
+        self.is_local = zone.env == local.ENV
+        self.cloudformation = self.aws.client("cloudformation")
+        self._variables = local.read_record(zone.root).process_variables() if self.is_local else os.environ
+        self.cdk = Cdk(zone.root, self._variables)
+
+    def describe(self) -> dict[str, Any]:
+        """The stacks that exist, by name, as DescribeStacks gives them."""
+        found = {}
+        for name in map(self.zone.names.stack, (*FOUNDATION, *SERVICE)):
+            try:
+                [found[name]] = self.cloudformation.describe_stacks(StackName=name)["Stacks"]
+            except ClientError as error:
+                if "does not exist" not in str(error):
+                    raise
+        return found
+
+    def synthesize(self, context: Mapping[str, str] | None = None) -> Assembly:
+        return synthesize(self.zone, context, self._variables)
+
+    @contextmanager
+    def prepared(self, context: Mapping[str, str], allowed_losses: Sequence[str] | None) -> Iterator[Files]:
+        """The working tree, synthesized and cleared for deploying. Every new assembly passes through here."""
+        with TemporaryDirectory(prefix="agentzone-deploy-") as scratch:
+            files = Files(Path(scratch))
+            shutil.copytree(self.synthesize(context).folder, files.folder / "assembly")
+            for folder in filter(Path.is_dir, (self.zone.root / "config", self.zone.root / "lambda_src")):
+                shutil.copytree(folder, files.folder / folder.name, ignore=shutil.ignore_patterns(".*", "__pycache__"))
+            self.settle()
+            refuse_data_loss(self.aws, self.zone, files.assembly, allowed_losses)
+            yield files
+
+    def settle(self) -> None:
+        """Wait for what a killed run left going, and clear the way past a first deploy that failed."""
+        if self._busy():
+            with step("Waiting for CloudFormation to finish an earlier deploy") as progress:
+                deadline = time.monotonic() + PATIENCE_SECONDS
+                while busy := self._busy():
+                    if time.monotonic() > deadline:
+                        raise AgentzoneError(f"After an hour, {busy}. See its events in the CloudFormation console.")
+                    progress(busy)
+                    time.sleep(PAUSE_SECONDS)
+        for name, stack in self.describe().items():
+            # Such a stack holds nothing. The CDK CLI deletes it and starts again, unless it is protected.
+            if stack["StackStatus"] == "ROLLBACK_COMPLETE" and stack.get("EnableTerminationProtection"):
+                self.cloudformation.update_termination_protection(StackName=name, EnableTerminationProtection=False)
+
+    def deploy_foundation(self, files: Files) -> None:
+        self._deploy(files, [name for name in files.assembly.stacks if name in self._names(FOUNDATION)])
+
+    def deploy_service(self, files: Files, *, hold_live_at: str | None = None) -> None:
+        """Every other stack, with those that the app adds. Runtime's `live` follows at once, unless it is held."""
+        names = [name for name in files.assembly.stacks if name not in self._names(FOUNDATION)]
+        hold = f"--parameters={self.zone.names.stack('compute')}:{LIVE_VERSION_PARAMETER}={hold_live_at}"
+        self._deploy(files, names, *([hold] if hold_live_at else []))
+        if self.is_local:
+            with step("Restarting the local service"):
+                local.roll_out(self.zone.root, files.folder / "config")
+
+    def move_live(self, files: Files) -> None:
+        self._deploy(files, self._names(["compute"]))
+
+    def live_version(self) -> str | None:
+        """What Runtime's `live` serves now. None if the next deploy leaves no Runtime, or makes a new one."""
+        outputs = stack_outputs(self.aws, self.zone)
+        is_same_runtime = f":runtime/{runtime_name(self.zone)}-" in outputs.get(Output.RUNTIME_ARN, "")
+        return outputs[LIVE_VERSION_OUTPUT] if is_same_runtime and "runtime" in self.zone.environment.hosts else None
+
+    def _deploy(self, files: Files, names: Sequence[str], *options: str) -> None:
+        # Without --exclusively the CLI also deploys what these depend on, which in a rollback is the old data stack.
+        options += ("--exclusively", "--no-previous-parameters", "--concurrency=2")
+        if self.is_local:
+            # The emulator ignores a change set that only changes outputs.
+            options += ("--method=direct",)
+        with step(f"Deploying {', '.join(names)}") as progress:
+            self.cdk.deploy(files.folder / "assembly", *names, *options, progress=progress)
+
+    def _names(self, parts: Sequence[str]) -> list[str]:
+        return [self.zone.names.stack(part) for part in parts]
+
+    def _busy(self) -> str | None:
+        states = {name: stack["StackStatus"] for name, stack in self.describe().items()}
+        # A stack under review has a change set that nobody ran, and would wait for ever.
+        busy = (f"{name} is {s}" for name, s in states.items() if s.endswith("IN_PROGRESS") and "REVIEW" not in s)
+        return next(busy, None)

@@ -1,0 +1,137 @@
+"""What an environment runs, where it answers, and whether its resources still match their templates."""
+
+import time
+from itertools import islice
+from typing import Any, Literal
+
+from pydantic import BaseModel, computed_field
+from rich.table import Table
+
+from agentzone.account import stack_outputs
+from agentzone.delivery.deploy import open_stacks
+from agentzone.delivery.history import History, Record
+from agentzone.deployment import ADDRESSES
+from agentzone.errors import AgentzoneError, InputError
+from agentzone.local.record import read_record
+from agentzone.terminal import out, step
+from zonespec.outputs import Output
+from zonespec.zone import Zone
+
+RECENT = 10
+PAUSE_SECONDS = 3
+USABLE = ("CREATE_COMPLETE", "UPDATE_COMPLETE", "UPDATE_ROLLBACK_COMPLETE", "IMPORT_COMPLETE")
+
+
+class Drift(BaseModel):
+    stack: str
+    resource: str
+    differences: list[str]
+
+
+class Status(BaseModel):
+    version: Literal[1] = 1
+    env: str
+    stacks: dict[str, str]
+    addresses: dict[str, str]
+    history: list[Record]
+    """Newest first."""
+    drift: list[Drift] | None = None
+    """None when it was not looked for."""
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def running(self) -> int | None:
+        """The good release that runs now. None after a plain deploy, or a release that did not end well."""
+        return self.history[0].left_running if self.history else None
+
+    @property
+    def is_sound(self) -> bool:
+        return not self.drift and not any(
+            "FAILED" in state or state == "ROLLBACK_COMPLETE" for state in self.stacks.values()
+        )
+
+
+def read_status(zone: Zone, *, drift: bool = False) -> Status:
+    stacks = open_stacks(zone)
+    states = {name: stack["StackStatus"] for name, stack in stacks.describe().items()}
+    if not states:
+        raise InputError(
+            f"{zone.env} is not deployed in {zone.environment.region}. Run `agentzone deploy --env {zone.env}`."
+        )
+    if drift and stacks.is_local:
+        raise InputError("The emulator does not detect drift. Name an environment on AWS with --env.")
+    outputs = stack_outputs(stacks.aws, zone) | (read_record(zone.root).outputs if stacks.is_local else {})
+    bucket = outputs.get(Output.RESULTS_BUCKET)
+    return Status(
+        env=zone.env,
+        stacks=states,
+        addresses={host: outputs[key] for host, key in ADDRESSES.items() if key in outputs},
+        history=list(islice(History(stacks.aws, bucket).newest_first(), RECENT)) if bucket else [],
+        drift=find_drift(stacks.cloudformation, [name for name in states if states[name] in USABLE]) if drift else None,
+    )
+
+
+def find_drift(cloudformation: Any, stacks: list[str]) -> list[Drift]:
+    found = []
+    for stack in stacks:
+        with step(f"Looking for drift in {stack}"):
+            _detect(cloudformation, stack)
+        request = {"StackName": stack, "StackResourceDriftStatusFilters": ["MODIFIED", "DELETED"]}
+        # botocore has no paginator for this operation.
+        while True:
+            page = cloudformation.describe_stack_resource_drifts(**request)
+            found += [_drift(stack, drift) for drift in page["StackResourceDrifts"]]
+            if not page.get("NextToken"):
+                break
+            request["NextToken"] = page["NextToken"]
+    return found
+
+
+def _detect(cloudformation: Any, stack: str) -> None:
+    detection = {"StackDriftDetectionId": cloudformation.detect_stack_drift(StackName=stack)["StackDriftDetectionId"]}
+    while (result := cloudformation.describe_stack_drift_detection_status(**detection))[
+        "DetectionStatus"
+    ] == "DETECTION_IN_PROGRESS":
+        time.sleep(PAUSE_SECONDS)
+    if result["DetectionStatus"] == "DETECTION_FAILED":
+        raise AgentzoneError(f"Drift detection failed for {stack}: {result.get('DetectionStatusReason')}")
+
+
+def _drift(stack: str, drift: dict[str, Any]) -> Drift:
+    differences = [
+        f"{each['PropertyPath']} is {each['ActualValue']}, not {each['ExpectedValue']}"
+        for each in drift.get("PropertyDifferences", [])
+    ]
+    return Drift(stack=stack, resource=drift["LogicalResourceId"], differences=differences or ["was deleted"])
+
+
+def show_status(status: Status) -> None:
+    out.print(f"{status.env} {_summary(status)}", style="bold")
+    facts = Table.grid(padding=(0, 2))
+    facts.add_column(no_wrap=True)
+    facts.add_column(overflow="fold")
+    for name, value in (status.addresses | status.stacks).items():
+        facts.add_row(name, value)
+    out.print(facts)
+    if status.history:
+        out.print()
+    for record in status.history:
+        outcome = f"{record.status}, release {record.restored} restored" if record.restored else record.status
+        commit = (record.commit or "")[:10] + ("*" if (record.commit or "").endswith("-dirty") else "")
+        out.print(
+            f"{record.number:>4}  {record.started_at:%Y-%m-%d %H:%M}Z  {commit:<11}  {record.action:<8}  {outcome}"
+        )
+        if record.reason:
+            out.print(f"      {record.reason.splitlines()[0]}", style="dim")
+    if status.drift is not None:
+        out.print("\nChanged outside CloudFormation:" if status.drift else "\nNo drift.")
+        for drift in status.drift:
+            out.print(f"  {drift.stack} {drift.resource}: {'; '.join(drift.differences)}")
+
+
+def _summary(status: Status) -> str:
+    if status.running:
+        return f"runs release {status.running}."
+    if status.history and status.history[0].status == "started":
+        return "has a run that is still going, or was killed. If it was, release again or roll back."
+    return "runs what was last deployed, which has not passed a release's checks."
