@@ -1,0 +1,14 @@
+import pytest
+
+from tests.e2e.project import run_dev
+from tests.project import copy_shipped
+
+
+@pytest.fixture(scope="session")
+def dev(tmp_path_factory):
+    """The shipped project, running. Mark its tests `xdist_group("e2e")`, and leave it running and working."""
+    root = tmp_path_factory.mktemp("e2e") / "shop"
+    root.mkdir()
+    copy_shipped(root)
+    with run_dev(root) as running:
+        yield running
