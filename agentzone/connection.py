@@ -18,6 +18,7 @@ import httpx
 from agentzone.errors import AgentzoneError, InputError
 
 RUNTIME_ARN = re.compile(r"arn:aws:bedrock-agentcore:(?P<region>[a-z0-9-]+):\d{12}:runtime/[\w-]+")
+SERVICE_URL = re.compile(r"https?://([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?(/[^\s?#]*)?")
 SESSION_HEADER = "X-Amzn-Bedrock-AgentCore-Runtime-Session-Id"
 
 # Streams have heartbeats, but structured output is silent for as long as a turn may last.
@@ -59,7 +60,7 @@ class Connection:
         if runtime := RUNTIME_ARN.fullmatch(address):
             self._base = f"{_runtime_origin(runtime['region'])}/runtimes/{quote(address, safe='')}"
             self._query = {"qualifier": endpoint}
-        elif re.fullmatch(r"https?://[^\s/?#]+[^\s?#]*", address):
+        elif SERVICE_URL.fullmatch(address):
             self._base = address.rstrip("/")
             self._query = {}
         else:

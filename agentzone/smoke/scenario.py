@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 from pydantic import Field
 
 from agentzone.cases.case import Case, Turn, Words
-from zonespec import ConfigError, read_yaml
+from zonespec import ConfigError
+from zonespec.document import KeyPath
 from zonespec.fields import FreeForm, Section
+from zonespec.files import read_document
 from zonespec.problems import Problem, suggest
 from zonespec.users import UserName
 from zonespec.zone import Zone
@@ -45,23 +47,24 @@ def load_scenarios(zone: Zone) -> dict[str, list[Scenario]]:
     """The environment's scenarios, by agent. Raises `ConfigError` with the problems of every file."""
     scenarios: dict[str, list[Scenario]] = {}
     problems: list[Problem] = []
-    for agent in zone.agents:
-        path = zone.root / "config" / "agents" / agent / "smoke.yaml"
-        try:
-            cases = read_yaml(path, SmokeFile).cases if path.is_file() else []
-        except ConfigError as error:
-            problems += error.problems
-        else:
-            scenarios[agent] = [case for case in cases if case.is_for(zone.env)]
-            problems += [Problem(path, 0, message) for case in cases for message in _unknown_names(case, zone)]
+    for name, agent in zone.agents.items():
+        path = agent.folder / "smoke.yaml"
+        document = read_document(path, problems) if path.exists() else None
+        if document and (file := document.validate(SmokeFile, problems)):
+            scenarios[name] = [case for case in file.cases if case.is_for(zone.env)]
+            for number, case in enumerate(file.cases):
+                problems += [document.problem(("cases", number, *key), why) for key, why in _unknown_names(case, zone)]
     if problems:
         raise ConfigError(problems)
     return scenarios
 
 
-def _unknown_names(case: Scenario, zone: Zone) -> Iterator[str]:
-    for env in {*case.only_in, *case.not_in} - zone.config.environments.keys() - {"local"}:
-        yield f"{case.id} names the environment {env}; {suggest(env, zone.config.environments)}"
-    for step in case.steps:
-        if step.row and case.is_for(zone.env) and step.row.table not in zone.tables:
-            yield f"{case.id} names the table {step.row.table}; {suggest(step.row.table, zone.tables)}"
+def _unknown_names(case: Scenario, zone: Zone) -> Iterator[tuple[KeyPath, str]]:
+    known = zone.config.environments
+    for key, names in (("only_in", case.only_in), ("not_in", case.not_in)):
+        for env in set(names) - {*known, "local"}:
+            yield (key,), f"there is no environment {env}; {suggest(env, known)}"
+    for number, step in enumerate(case.steps):
+        if step.row and case.is_for(zone.env) and (table := step.row.table) not in zone.tables:
+            key_path: KeyPath = ("turns", number, "row") if case.turns else ("row",)
+            yield key_path, f"{zone.env} has no table {table}; {suggest(table, zone.tables)}"

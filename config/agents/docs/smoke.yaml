@@ -3,6 +3,7 @@ cases:
   - id: finds a team note
     prompt: What do our team's notes say about tagging?
     calls: custom_documentation
+    contains: cost-center
 
   - id: runs Python in the sandbox
     prompt: "Run this Python and tell me what it prints: print(sum(range(101)))"
