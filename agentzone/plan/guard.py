@@ -1,0 +1,36 @@
+"""Stops a deploy that would lose data."""
+
+from collections.abc import Collection, Iterable
+
+import boto3
+
+from agentzone.assembly import Assembly
+from agentzone.errors import AgentzoneError
+from agentzone.plan.live import live_assembly
+from agentzone.plan.plan import Plan
+from agentzone.plan.terminal_report import show_dangers
+from agentzone.terminal import err
+from zonespec.zone import Zone
+
+
+def refuse_data_loss(
+    session: boto3.Session,
+    zone: Zone,
+    assembly: Assembly,
+    allowed: Iterable[str] | None = None,
+    stacks: Collection[str] | None = None,
+) -> None:
+    """Raise unless each loss is named in `allowed`. `stacks` names those to be deployed, if not all are.
+
+    The baseline is what is live and not the last release, because a plain `cdk deploy` records no release.
+    """
+    live = live_assembly(session, zone, assembly)
+    if stacks is not None:
+        assembly = Assembly((live.stacks | {n: s for n, s in assembly.stacks.items() if n in stacks}).values())
+    plan = Plan.between(live, assembly, allowed)
+    show_dangers(plan, err)
+    if plan.refused:
+        raise AgentzoneError(
+            f"Nothing was deployed, because {zone.env} would lose data. Undo the change, or accept the loss with "
+            f"{plan.way_through}"
+        )

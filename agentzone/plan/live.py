@@ -1,0 +1,41 @@
+"""The templates that are deployed now, whoever deployed them."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import boto3
+import yaml
+from botocore.exceptions import ClientError
+
+from agentzone.assembly import Assembly, Stack
+from zonespec.zone import Zone
+
+PARTS = ("network", "data", "tools", "compute")
+HOLDS_NOTHING = ("REVIEW_IN_PROGRESS", "ROLLBACK_COMPLETE", "DELETE_COMPLETE")
+
+
+def live_assembly(session: boto3.Session, zone: Zone, assembly: Assembly) -> Assembly:
+    """The assembly's stacks that exist, and those of the environment's own that the app no longer has."""
+    regions = {zone.names.stack(part): None for part in PARTS} | {n: s.region for n, s in assembly.stacks.items()}
+    stacks: list[Stack] = []
+    for region in dict.fromkeys(regions.values()):
+        cloudformation = session.client("cloudformation", region_name=region)
+        stacks += _deployed(cloudformation, [name for name in regions if regions[name] == region])
+    return Assembly(stacks)
+
+
+def _deployed(cloudformation: Any, names: Iterable[str]) -> Iterator[Stack]:
+    for name in names:
+        try:
+            [described] = cloudformation.describe_stacks(StackName=name)["Stacks"]
+        except ClientError as error:
+            if "does not exist" not in str(error):
+                raise
+            continue
+        if described["StackStatus"] not in HOLDS_NOTHING:
+            body = cloudformation.get_template(StackName=name, TemplateStage="Original")["TemplateBody"]
+            # boto3 parses a JSON template. The CDK CLI sends some as YAML.
+            template = yaml.safe_load(body) if isinstance(body, str) else body
+            yield Stack(
+                name, template, account=described["StackId"].split(":")[4], region=cloudformation.meta.region_name
+            )

@@ -1,0 +1,67 @@
+"""A plan in the terminal. What matters most comes last, where the cursor stops."""
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Column, Table
+from rich.text import Text
+
+from agentzone.plan import wording
+from agentzone.plan.plan import Plan
+from agentzone.prose import paragraph
+from agentzone.terminal import out
+
+COLOURS = {"add": "green", "change": "yellow", "replace": "magenta", "remove": "red"}
+
+
+def show(plan: Plan, title: str) -> None:
+    out.print(title, style="bold")
+    for stack, changes in wording.by_stack(plan).items():
+        out.print(f"\n{stack}", style="bold")
+        if stack in plan.new_stacks:
+            out.print(f"  + a new stack of {len(changes)} resources", style="green")
+            continue
+        for change in changes:
+            name = f"  {wording.SIGNS[change.action]} {change.resource.label}"
+            detail = wording.detail(change)
+            kind = f"  {wording.kind(change.resource)}"
+            out.print(Text.assemble((name, COLOURS[change.action]), (kind, "dim"), detail and f"  {detail}"))
+    _show_cost(plan)
+    show_dangers(plan, out)
+    out.print()
+    if plan.refused:
+        out.print(f"✗ {wording.summary(plan)}. Data would be lost.", style="bold red")
+        out.print(f"  To accept that, pass {plan.way_through}")
+    elif plan.clashes:
+        out.print(f"✗ {wording.summary(plan)}. The update would fail.", style="bold red")
+    else:
+        verdict = "Each loss is allowed." if plan.losses else "No data is lost."
+        out.print(f"✓ {wording.summary(plan)}. {verdict}", style="bold green")
+
+
+def show_dangers(plan: Plan, console: Console) -> None:
+    if plan.losses:
+        console.print("\nData at risk", style="bold")
+    for loss in plan.losses:
+        name = (f"  ! {loss.name} (allowed)", "yellow") if plan.allows(loss) else (f"  ✗ {loss.name}", "bold red")
+        console.print(Text.assemble(name, ("" if loss.name == loss.stack else f"  in {loss.stack}", "dim")))
+        paragraph(console, loss.explanation, indent=4)
+    if plan.clashes:
+        console.print("\nAWS would refuse", style="bold")
+    for id, explanation in plan.clashes.items():
+        console.print(f"  ✗ {id}", style="bold red")
+        paragraph(console, explanation, indent=4)
+
+
+def _show_cost(plan: Plan) -> None:
+    out.print("\nIdle cost a month", style="bold")
+    amounts = [Column(justify="right", no_wrap=True) for _ in range(2)]
+    table = Table.grid(Column(no_wrap=True), Column(style="dim", overflow="fold"), *amounts, padding=(0, 2))
+    for row in wording.cost_rows(plan):
+        change = Text(row.change, "red" if row.change.startswith("+") else "green")
+        table.add_row(row.kind, row.names, row.monthly, change, style=None if row.names else "bold")
+    out.print(Padding(table, (0, 0, 0, 2), expand=False), soft_wrap=False)
+    out.print()
+    paragraph(out, f"Priced by use: {wording.priced_by_use(plan)}.", indent=2, style="dim")
+    if unpriced := wording.unpriced(plan):
+        paragraph(out, f"Not priced, and not in the total: {unpriced}.", indent=2, style="yellow")
+    paragraph(out, wording.PRICE_NOTE, indent=2, style="dim")
