@@ -4,17 +4,16 @@ import sys
 
 from aws_cdk import App
 
-from stacks import AccountStack, LandingZone
-from zonespec import ConfigError, load_zone
+import agentzone
 
 app = App()
 try:
-    zone = load_zone(env=app.node.try_get_context("env") or "dev")
+    zone = agentzone.load_zone(env=app.node.try_get_context("env") or "dev")
     if app.node.try_get_context("scope") == "account":
-        AccountStack(app, zone)
+        agentzone.AccountStack(app, zone)
     else:
-        LandingZone(app, zone)
-except ConfigError as error:
+        agentzone.LandingZone(app, zone)
+except agentzone.ConfigError as error:
     print(error, file=sys.stderr)
     sys.exit(2)
 app.synth()

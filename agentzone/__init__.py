@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from agentzone.client import Client
-    from stacks import LandingZone
+    from stacks import AccountStack, LandingZone
     from zonespec import ConfigError, load_zone
 
-__all__ = ["Client", "ConfigError", "LandingZone", "load_zone"]
+__all__ = ["AccountStack", "Client", "ConfigError", "LandingZone", "load_zone"]
 
 _HOMES = {
+    "AccountStack": "stacks",
     "Client": "agentzone.client",
     "ConfigError": "zonespec",
     "LandingZone": "stacks",

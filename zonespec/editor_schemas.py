@@ -1,5 +1,7 @@
 """JSON Schemas that give an editor completion and help for the YAML files."""
 
+import json
+from pathlib import Path
 from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
@@ -32,3 +34,11 @@ def editor_schemas() -> dict[str, JsonSchemaValue]:
     schemas["environments"]["properties"]["defaults"] = {"$ref": "#/$defs/Environment"}
     schemas["agent"]["$defs"]["PromptVariable"]["type"] = ["object", *SCALARS]
     return schemas
+
+
+def write_editor_schemas(root: Path) -> Path:
+    folder = root / ".agentzone" / "schemas"
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, schema in editor_schemas().items():
+        (folder / f"{name}.json").write_text(json.dumps(schema, indent=2), encoding="utf-8")
+    return folder

@@ -21,13 +21,16 @@ from zonespec.users import deployed_users
 from zonespec.variables import Variables
 from zonespec.zone import Zone
 
+PACKAGES = ("agentzone", "constructs_lib", "service", "stacks", "zonespec")
+
 AgentFiles = list[tuple[Agent, Document]]
 TargetFiles = list[tuple[Target, Document]]
 
 
 def load_zone(root: Path | str = ".", env: str = "dev", variables: Mapping[str, str] = os.environ) -> Zone:
     """One environment of the project in `root`. Raises ConfigError with every problem found."""
-    root, reading = Path(root).resolve(), Reading()
+    root = Path(root).resolve()
+    reading = Reading(problems=list(_hidden_packages(root)))
     file = read_environments(root, env, Variables(variables), reading)
     environment = file.config.environments[env] if file.config else None
 
@@ -61,6 +64,15 @@ def load_zone(root: Path | str = ".", env: str = "dev", variables: Mapping[str, 
         reading.problems.append(file.document.problem(("environments", env, "region"), message))
     reading.raise_problems()
     return zone
+
+
+def _hidden_packages(root: Path) -> Iterator[Problem]:
+    """Python looks beside app.py first, so a project's own module would be imported in place of ours."""
+    if root != Path(__file__).resolve().parents[1]:
+        for name in PACKAGES:
+            for module in (root / name / "__init__.py", root / f"{name}.py"):
+                if module.exists():
+                    yield Problem(module, 0, f"hides agentzone's own package {name}; rename it, say to my_{name}")
 
 
 def _agent_folders(root: Path, env: str, file: EnvironmentsFile, reading: Reading) -> list[Path]:

@@ -1,0 +1,69 @@
+"""`agentzone new`: an agent or a tool that runs as it is."""
+
+import re
+from pathlib import Path
+from textwrap import indent
+
+from agentzone.errors import InputError
+from zonespec.agent_folder import AGENT_ID
+from zonespec.target_folder import TARGET_NAME
+
+TEMPLATES = Path(__file__).parent
+
+TOOL_ENTRY = "- {type: gateway, name: NAME___count_words}\n"
+SCRIPT_RULE = """\
+- when: '^NAME: (?P<text>.+)'
+  calls: [{tool: NAME___count_words, arguments: {text: "{{ text }}"}}]
+  reply: "{{ result.message or 'That is ' ~ result.words ~ ' words.' }}"
+"""
+
+
+def add_agent(root: Path, name: str) -> Path:
+    if not AGENT_ID.fullmatch(name):
+        raise InputError(f"An agent's id is up to 32 lower-case letters, digits, - or _, a letter first; got {name!r}.")
+    return _copy_folder("agent", root / "config" / "agents" / name)
+
+
+def add_tool(root: Path, name: str, agent_folder: Path) -> Path:
+    """Create a target, give its tool to an agent, and tell the scripted model when to call it."""
+    if not TARGET_NAME.fullmatch(name):
+        raise InputError(f"A target's name is up to 32 lower-case letters or digits, a letter first; got {name!r}.")
+    edits = {
+        file: _with_item(file, key, item.replace("NAME", name))
+        for file, key, item in (
+            (agent_folder / "agent.yaml", "tool_configuration", TOOL_ENTRY),
+            (agent_folder / "script.yaml", "rules", SCRIPT_RULE),
+        )
+    }
+    folder = _copy_folder("tool", root / "lambda_src" / name)
+    for file, text in edits.items():
+        file.write_text(text, encoding="utf-8")
+    return folder
+
+
+def copy_template(template: str, destination: Path, name: str) -> None:
+    text = (TEMPLATES / template).read_text(encoding="utf-8")
+    destination.write_text(text.replace("NAME", name), encoding="utf-8")
+
+
+def _copy_folder(template: str, folder: Path) -> Path:
+    if folder.exists():
+        raise InputError(f"{folder} already exists. Choose another name.")
+    folder.mkdir(parents=True)
+    for file in (TEMPLATES / template).glob("*.*"):
+        copy_template(f"{template}/{file.name}", folder / file.name, folder.name)
+    return folder
+
+
+def _with_item(file: Path, key: str, item: str) -> str:
+    """The file with `item` first in its top-level list. Edited as text, so that comments and layout survive."""
+    text = file.read_text(encoding="utf-8-sig") if file.exists() else ""
+    heading = re.search(rf"^{key} *:(?P<rest>.*)\n?", text, re.MULTILINE)
+    if not heading:
+        return f"{text.rstrip()}\n\n{key}:\n{indent(item, '  ')}".lstrip()
+    following = re.match(r"(?:\s*#.*\n|\s*\n)*(?P<margin> *)(?P<start>.?)", after := text[heading.end() :])
+    assert following
+    if heading["rest"].partition("#")[0].strip() not in ("", "[]") or following["start"] == "[":
+        raise InputError(f"{file} writes {key} in brackets. Put each item on a line of its own, then try again.")
+    margin = following["margin"] if following["start"] == "-" else "  "
+    return f"{text[: heading.start()]}{heading[0].replace('[]', '', 1).rstrip()}\n{indent(item, margin)}{after}"
