@@ -1,7 +1,8 @@
-"""Knowledge Base `Retrieve`. The emulator finds whole documents; Bedrock returns their best passages."""
+"""Knowledge Base `Retrieve`. The emulator holds whole documents, and Bedrock returns their best passages."""
 
 import asyncio
 import re
+import sys
 from typing import Any
 
 from agentzone.local.keywords import scores
@@ -9,16 +10,15 @@ from agentzone.local.stand_ins import Call, StandIns
 
 PASSAGE_CHARACTERS = 1200
 DEFAULT_RESULTS = 5
-MOST_RESULTS = 100
 
 
 def install(server: StandIns) -> None:
     async def retrieve(call: Call) -> dict[str, Any]:
         search = call.params.get("retrievalConfiguration", {}).get("vectorSearchConfiguration", {})
-        every_match = {"vectorSearchConfiguration": search | {"numberOfResults": MOST_RESULTS}}
-        query = call.params["retrievalQuery"]
-        found = await call.forward({"retrievalQuery": query, "retrievalConfiguration": every_match})
-        best = await asyncio.to_thread(_best_passages, query.get("text", ""), found["retrievalResults"])
+        every_document = {"vectorSearchConfiguration": search | {"numberOfResults": sys.maxsize}}
+        found = await call.forward({"retrievalQuery": {"text": "*"}, "retrievalConfiguration": every_document})
+        query = call.params["retrievalQuery"].get("text", "")
+        best = await asyncio.to_thread(_best_passages, query, found["retrievalResults"])
         return {"retrievalResults": best[: search.get("numberOfResults", DEFAULT_RESULTS)]}
 
     server.handle("bedrock-agent-runtime", "Retrieve", retrieve)

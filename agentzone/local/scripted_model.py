@@ -111,7 +111,6 @@ def _conversation(request: Json) -> Json:
     thread = exchanges[start:]
     return {
         "prompt": exchanges[-1][1],
-        "asked": exchanges[-1][0],
         "said": [said for _, said in exchanges],
         "thread": [said for _, said in thread],
         "system": "\n".join(block["text"] for block in request.get("system", []) if "text" in block),

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from ministack.services import bedrock, bedrock_agent, bedrock_agentcore, s3
+from ministack.services import bedrock, bedrock_agent, bedrock_agent_runtime, bedrock_agentcore, s3
 
 Properties = dict[str, Any]
 Provisioned = tuple[str, dict[str, Any]]
@@ -121,8 +121,7 @@ HANDLERS: dict[str, dict[str, Any]] = {
 
 
 def install() -> None:
-    """Make ingestion drop the documents that have left the bucket, as Bedrock's does."""
-    ingest = bedrock_agent._run_s3_ingestion
+    ingest, retrieve = bedrock_agent._run_s3_ingestion, bedrock_agent_runtime._retrieve
 
     def ingest_with_removals(base_id: str, source_id: str, source: dict[str, Any]) -> Any:
         statistics, failures = ingest(base_id, source_id, source)
@@ -131,4 +130,14 @@ def install() -> None:
         statistics["NumberOfDocumentsDeleted"] = _forget_documents(base_id, source_id, keep=present)
         return statistics, failures
 
+    def retrieve_all_for_a_star(base_id: str, body: bytes) -> Any:
+        """ministack finds only exact words, so the stand-in asks for every document and ranks for itself."""
+        request = json.loads(body)
+        if request.get("retrievalQuery") == {"text": "*"}:
+            request["retrievalQuery"]["text"] = " ".join(
+                doc["Text"] for doc in bedrock_agent._kb_document_texts.values()
+            )
+        return retrieve(base_id, json.dumps(request).encode())
+
     bedrock_agent._run_s3_ingestion = ingest_with_removals
+    bedrock_agent_runtime._retrieve = retrieve_all_for_a_star

@@ -3,7 +3,7 @@ variables:
   # A message that answers one of the questions below carries on the request that led to it.
   request: thread | join(' ') if find('^\\W*(ORD|\\$?\\d|it.s|it is|the )', prompt) else prompt
   order_number: >-
-    find('(?:ORD-?|order\\D{0,12})(\\d{4,})', said + [request])
+    find('^\\W*(\\d{4,})\\W*$', prompt) or find('(?:ORD-?|order\\D{0,12})(\\d{4,})', said + [request])
   order: order_number and 'ORD-' ~ order_number
   amount: >-
     find('\\$ ?(\\d[\\d,]*(?:\\.\\d+)?)', prompt) or find('(\\d[\\d,]*(?:\\.\\d+)?)(?![\\d,]*(?: points|%))', prompt)

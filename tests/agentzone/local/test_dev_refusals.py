@@ -1,0 +1,36 @@
+"""What `agentzone dev` refuses before it starts anything."""
+
+import socket
+
+import pytest
+
+from tests.e2e.project import Dev
+from tests.project import ENVIRONMENTS, REPOSITORY
+
+
+@pytest.fixture
+def dev(project):
+    project.edit(ENVIRONMENTS, "dev:", "local:")
+    (project.root / "node_modules").symlink_to(REPOSITORY / "node_modules")
+    return Dev(project.root)
+
+
+def test_a_busy_port_is_refused_before_fresh_erases_anything(dev, project):
+    project.write(".agentzone/emulator/state/kept.json", "{}")
+    with socket.create_server(("127.0.0.1", 0)) as busy:
+        port = busy.getsockname()[1]
+        refused = dev.run("dev", "--fresh", "--port", str(port))
+
+    assert refused.returncode == 2
+    assert refused.stderr == f"Port {port} cannot be used: address already in use. Choose another with --port.\n"
+    assert (project.root / ".agentzone/emulator/state/kept.json").exists()
+
+
+def test_an_environment_that_the_emulator_cannot_run_names_its_lines(dev, project):
+    project.edit(ENVIRONMENTS, "hosts: [fargate]", 'hosts: [runtime]\n    account: "123456789012"')
+
+    refused = dev.run("dev")
+
+    assert refused.returncode == 2
+    assert "environments.yaml:6: local needs hosts: [fargate]" in refused.stderr
+    assert "environments.yaml:7: local needs account" in refused.stderr
