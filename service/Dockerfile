@@ -2,6 +2,9 @@
 ARG BASE=public.ecr.aws/docker/library/python:3.13-slim
 
 FROM ${BASE} AS runtime
+# Playwright's Node needs libatomic, which a slim base may lack.
+RUN python3 -c "import ctypes; ctypes.CDLL('libatomic.so.1')" 2>/dev/null \
+    || (apt-get update && apt-get install --yes --no-install-recommends libatomic1 && rm -rf /var/lib/apt/lists/*)
 ENV PATH=/opt/venv/bin:$PATH \
     PYTHONUNBUFFERED=1 \
     AGENTZONE_TOOLS_FOLDER=/opt/tools
@@ -26,5 +29,7 @@ COPY --from=build /app /app
 # The code belongs to root, so the service can change none of it.
 ENV HOME=/tmp
 USER 10001:10001
+# A missing library must fail the build, not the first page that an agent reads.
+RUN playwright --version
 EXPOSE 8080
 CMD ["python", "-m", "service"]

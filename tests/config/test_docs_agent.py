@@ -26,8 +26,8 @@ def proxy():
 async def test_its_tools_work_or_explain_themselves_with_no_internet(tmp_path, monkeypatch, proxy):
     url, asked = proxy
     project = copy_shipped(tmp_path)
-    variables = f"    environment: {{HTTPS_PROXY: '{url}', HTTP_PROXY: '{url}'}}\n"
-    project.edit("config/agents/docs/agent.yaml", "    command: uvx\n", f"    command: uvx\n{variables}")
+    variables = f"      HTTPS_PROXY: {url}\n      HTTP_PROXY: {url}\n"
+    project.edit("config/agents/docs/agent.yaml", "    environment:\n", f"    environment:\n{variables}")
     monkeypatch.setenv("AGENTZONE_TOOLS_FOLDER", str(tmp_path / "tools"))
     install(tmp_path / "config")
     async with running(tmp_path, "docs") as service, service.turn() as turn:

@@ -10,6 +10,8 @@ mcp_server_configuration:
   - type_server: stdio
     command: uvx
     args: [awslabs.aws-documentation-mcp-server@1.2.3]
+    environment:
+      PYTHONWARNINGS: ignore  # its deprecation warnings would go to the service's log
 
 tool_configuration:
   - {type: strands-agents-tool, name: http_request}
