@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from aws_cdk import CfnOutput, CfnParameter, Environment, Stack, Tags
 from aws_cdk import aws_ssm as ssm
-from constructs import Construct
+from constructs import Construct, IConstruct
 
 from zonespec.naming import pascal_case
 from zonespec.zone import Zone
@@ -24,7 +24,7 @@ class Wire:
     value: str
     """Usable in the producer alone; call `read`."""
 
-    def read(self, scope: Construct) -> str:
+    def read(self, scope: IConstruct) -> str:
         """The value, for use in the stack of `scope`, which then deploys after the producer."""
         consumer = Stack.of(scope)
         if consumer is self.producer:

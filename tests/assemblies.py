@@ -13,10 +13,13 @@ from pathlib import Path
 import pytest
 import yaml
 
+import agentzone.assembly
 from tests.project import REPOSITORY
+from zonespec import load_zone
 
 ENVIRONMENTS = list(yaml.safe_load((REPOSITORY / "config/environments.yaml").read_text())["environments"])
 CDK_CONTEXT = json.loads((REPOSITORY / "cdk.json").read_text())["context"]
+CLI_CONTEXT = {f"aws:cdk:{key}": True for key in ("enable-path-metadata", "enable-asset-metadata", "version-reporting")}
 
 
 class Template(dict):
@@ -86,7 +89,7 @@ def run_app(root, folder, **context):
         "PATH": str(tools),
         "AWS_EC2_METADATA_DISABLED": "true",
         "CDK_OUTDIR": str(folder),
-        "CDK_CONTEXT_JSON": json.dumps(CDK_CONTEXT | context),
+        "CDK_CONTEXT_JSON": json.dumps(CDK_CONTEXT | CLI_CONTEXT | context),
     }
     command = [sys.executable, REPOSITORY / "app.py"]
     return subprocess.run(command, cwd=root, env=variables, capture_output=True, text=True, check=False)
@@ -113,7 +116,10 @@ def assembly(tmp_path_factory):
         with (shared / f"{name}.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             if not done.exists():
-                synthesize(REPOSITORY, shared / name, env=env, **context)
+                # The snapshot tests use the same cache. The copy stays still if a file is saved meanwhile.
+                shutil.copytree(
+                    agentzone.assembly.synthesize(load_zone(REPOSITORY, env), context).folder, shared / name
+                )
                 done.touch()
         return Synthesized(shared / name)
 
