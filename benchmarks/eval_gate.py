@@ -54,7 +54,7 @@ def _run(random: Random, qualities: list[float], trials: int, fault: Fault, base
         played = [_trial(random, chance, quality - fault.score_lost) for _ in range(trials)]
         cases.append(CaseResult(id=str(index), fingerprint="", has_checks=True, trials=played))
     agent = AgentResult(id="agent", thresholds=Thresholds().model_dump(), cases=cases)
-    for case in suspects(agent, baseline and baseline.agents[0]):
+    for case in suspects(agent, baseline.agents[0] if baseline else None):
         case.retrials = [_trial(random, chances[case.id], 0) for _ in range(RETRIALS)]
     report = Report(project="", env="", host="", started_at=datetime.now(UTC), judge="judge", agents=[agent])
     apply_gate(report, baseline)

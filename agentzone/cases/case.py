@@ -1,5 +1,6 @@
 """The keys of a case, in `evals.yaml`, `smoke.yaml` and datasets."""
 
+import re
 from collections.abc import Sequence
 from decimal import Decimal
 from typing import Annotated, Any, Self, TypeVar
@@ -19,8 +20,8 @@ ToolName = Annotated[Words, matching(r"[\w*.-]+", "one tool's name")]
 
 
 def _one_number(value: Any) -> Decimal:
-    """Read as a reply is, so that `$1,500` means the same in both."""
-    if len(found := numbers(str(value))) != 1:
+    """Read as a reply is, so that `$1,500` means the same in both. It must lead: `#DIV/0!` is not 0."""
+    if len(found := numbers(str(value))) != 1 or not re.match(r"\W*\d", str(value)):
         raise ValueError(f"must be one number, such as 139.99, got {str(value)[:60]!r}")
     return found.pop()
 

@@ -67,12 +67,12 @@ def evaluate(
         if not result.skipped
     ] * settings.trials
     job = _bedrock_job(deployment, judge, len(plays)) if bedrock_job else None
-    with step(f"Playing {len(plays)} trials on {zone.env} ({deployment.host})") as progress:
+    with step(f"Playing {len(plays)} trial(s) on {zone.env} ({deployment.host})") as progress:
         _play_all(deployment, plays, judge, concurrency, progress)
     if replays := [
         Play(agent.id, cases[agent.id, result.id], result.retrials)
         for agent in report.agents
-        for result in suspects(agent, baseline and baseline.agent(agent.id))
+        for result in suspects(agent, baseline.agent(agent.id) if baseline else None)
     ]:
         with step(f"Retrying {len(replays)} case(s) that passed in the baseline") as progress:
             _play_all(deployment, replays * RETRIALS, None, concurrency, progress)

@@ -97,7 +97,7 @@ def test_only_what_is_asked_and_checked_makes_a_case_a_different_one(read):
         ("a.csv", 'id,prompt\n1,"Hi\n2,There', "a.csv:2: is not valid CSV"),
         ("a.csv", 'id,prompt\n1,"Two\nlines"\n2,', "a.csv:4: item 2 of cases needs a prompt"),
         ("a.csv", "id,prompt\n1,Hi\n1,There", "repeats the id 1"),
-        ("a.csv", "prompt,figures\nHi,#N/A", "a.csv:2: item 1 of figures must be one number"),
+        ("a.csv", "prompt,figures\nHi,#DIV/0!", "a.csv:2: item 1 of figures must be one number"),
         ("a.csv", 'prompt,never_calls\nHi,"a, b"', "a.csv:2: item 1 of never_calls must be one tool's name"),
         ("a.json", '{"tests": [\n{"prompt": "Hi"}\n{}]}', "a.json:3: is not valid JSON"),
         ("a.json", '{"prompt": "Hi"}', 'a.json: must have the form {"tests": ['),

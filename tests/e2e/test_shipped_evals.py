@@ -1,0 +1,16 @@
+"""The shipped evals.yaml files, against the deployed agents on the scripted model."""
+
+import json
+
+import pytest
+
+pytestmark = pytest.mark.xdist_group("e2e")
+
+
+def test_every_agent_passes_its_exact_checks_and_none_counts_as_judged(dev):
+    result = dev.run("eval", "--env", "local", "--json")
+
+    assert result.returncode == 0, result.stdout + result.stderr
+    report = json.loads(result.stdout)
+    assert report["scores"] == {agent: {"pass_rate": 1} for agent in ("docs", "faq", "support")}
+    assert {case["status"] for agent in report["agents"] for case in agent["cases"]} == {"not judged", "skipped"}
