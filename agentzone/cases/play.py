@@ -1,8 +1,9 @@
 """Plays a case against a deployed agent."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from typing import TypeVar
 from uuid import uuid4
 
 from agentzone.cases.case import Case, Turn
@@ -10,6 +11,8 @@ from agentzone.cases.checks import check
 from agentzone.cases.exchange import Exchange, ToolCall
 from agentzone.client import AgentError, Client
 from service.events import Final
+
+T = TypeVar("T")
 
 # The service refuses these before the turn starts, so sending it again repeats nothing.
 TOO_SOON = {"RATE_LIMITED", "OVERLOADED", "SESSION_BUSY"}
@@ -40,7 +43,7 @@ class Conversation:
             prompt=turn.prompt, expected=turn.expected, new_session=turn.new_session, session_id=self.session_id
         )
         try:
-            final, seconds = self._invoke(turn.prompt, client)
+            final, seconds = patiently(lambda: self._invoke(turn.prompt, client))
         except AgentError as error:
             return exchange.model_copy(update={"error": error.code, "failures": [f"no reply: {error}"]})
         exchange.reply, exchange.model, exchange.seconds = final.output_text, final.model, round(seconds, 3)
@@ -51,18 +54,21 @@ class Conversation:
         return exchange
 
     def _invoke(self, prompt: str, client: Client) -> tuple[Final, float]:
-        deadline = time.monotonic() + PATIENCE_SECONDS
-        while True:
-            started = time.monotonic()
-            try:
-                final = client.invoke(
-                    prompt, session_id=self.session_id, agent=self.agent, memory_scope=self.memory_scope
-                )
-                return final, time.monotonic() - started
-            except AgentError as error:
-                if error.code not in TOO_SOON or started > deadline:
-                    raise
-                time.sleep(1 if error.retry_after is None else error.retry_after)
+        started = time.monotonic()
+        final = client.invoke(prompt, session_id=self.session_id, agent=self.agent, memory_scope=self.memory_scope)
+        return final, time.monotonic() - started
+
+
+def patiently(start: Callable[[], T]) -> T:
+    """Start a turn, and wait and start it again for as long as the service says that it is too soon."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while True:
+        try:
+            return start()
+        except AgentError as error:
+            if error.code not in TOO_SOON or time.monotonic() > deadline:
+                raise
+            time.sleep(1 if error.retry_after is None else error.retry_after)
 
 
 def play(case: Case, client: Client, agent: str) -> list[Exchange]:
