@@ -11,8 +11,8 @@ ID = re.compile(r"(?=.*\d)(?=.*[A-Za-z]).*|[A-Z]{2,}-[A-Z]{4,}")
 NUMBER_WITH_UNIT = re.compile(rf"{CURRENCY}?\d+(?:-\d+)?(?:{CURRENCY}|st|nd|rd|th|x|pts|(?:-[a-z]+)+)?")
 TIMESTAMP = re.compile(r"(\d{4}-\d\d-\d\d)T([\d:.]+)Z?")
 NUMBER = re.compile(
-    r"""(?P<english>[1-9]\d{0,2}(?:(?:,\d\d)?[,']\d{3})+(?:\.\d+)?)(?![,']?\d)
-      | (?P<continental>[1-9]\d{0,2}(?:(?:[. ']\d{3})+,\d\d?|(?:\.\d{3}){2,}) | (?<!\d,)\d+,\d\d?)(?!,?\d)
+    r"""(?P<english>[1-9]\d{0,2}(?:(?:,\d\d)?[,']\d{3}){1,9}(?:\.\d+)?)(?![,']?\d)
+      | (?P<continental>[1-9]\d{0,2}(?:(?:[. ']\d{3}){1,9},\d\d?|(?:\.\d{3}){2,9}) | (?<!\d,)\d+,\d\d?)(?!,?\d)
       | (?P<plain>\d+(?:\.\d+)? | (?<![\w.])\.\d+)""",
     re.VERBOSE,
 )

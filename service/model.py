@@ -4,10 +4,11 @@ import asyncio
 import threading
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
+from functools import cached_property
 from typing import Any, Protocol
 
 from botocore.exceptions import BotoCoreError, ClientError
-from strands.models import BedrockModel
+from strands.models import BedrockModel, ModelInfo
 from strands.types.content import Messages
 from strands.types.exceptions import (
     ContextWindowOverflowException,
@@ -59,8 +60,13 @@ class Listener(Protocol):
 class StreamingModel(BedrockModel):
     """Gives text straight to the `listener` of the invocation's state, and to Strands in whole blocks.
 
-    Strands passes each chunk through a dozen generators, which is most of the CPU time of a turn.
+    Strands passes each chunk through a dozen generators, which a burst of turns would queue behind.
     """
+
+    @cached_property
+    def model_info(self) -> ModelInfo:
+        """Strands works this out afresh several times a turn. Our models' settings never change."""
+        return super().model_info
 
     async def stream(
         self,

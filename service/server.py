@@ -1,6 +1,7 @@
 """The life of the process: start, reload on SIGHUP, and a shutdown that lets turns finish."""
 
 import asyncio
+import gc
 import logging
 import signal
 import socket
@@ -75,6 +76,8 @@ class Server(uvicorn.Server):
         await self._agents.load()
         for job in (self._reload_when_asked(), self._expire_files()):
             self._cleanup.callback(asyncio.create_task(job).cancel)
+        # A full collection would otherwise walk every imported object, and stall all streams meanwhile.
+        gc.freeze()
         await super().startup(sockets)
         logger.info("Serving on port %d", self.servers[0].sockets[0].getsockname()[1])
 

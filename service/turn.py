@@ -7,7 +7,8 @@ from datetime import UTC, datetime
 from service.agents import DeployedAgent
 from service.answer import Answer, Question
 from service.errors import ServiceError, internal_error
-from service.events import Error, Event, Failure, Final, TranscriptTurn
+from service.event_stream import EventStream
+from service.events import Error, Failure, Final, TranscriptTurn
 from service.measure import measured
 from service.sessions.record import Window
 from service.sessions.session import Session
@@ -16,13 +17,13 @@ logger = logging.getLogger(__name__)
 
 
 class Turn:
-    """It never waits for whoever reads `events`, so it is saved whole even when they have gone."""
+    """Runs, and is saved whole, whether or not anyone reads `events`."""
 
     def __init__(self, agent: DeployedAgent, question: Question, session: Session) -> None:
         self.session_id = session.id
-        self.events: asyncio.Queue[Event] = asyncio.Queue()
+        self.events = EventStream()
         """Ends with exactly one `Final` or `Error`."""
-        self.answer = Answer(agent, question, session.window, self.events.put_nowait, self._checkpoint)
+        self.answer = Answer(agent, question, session.window, self.events.emit, self._checkpoint)
         self._session = session
         self._started_at = datetime.now(UTC)
 
@@ -41,11 +42,9 @@ class Turn:
             finally:
                 holding.cancel()
         if answer.error:
-            self.events.put_nowait(
-                Error(code=answer.error.code, message=answer.error.message, session_id=self.session_id)
-            )
+            self.events.emit(Error(code=answer.error.code, message=answer.error.message, session_id=self.session_id))
             return
-        self.events.put_nowait(Final(**dict(answer.outcome), session_id=self.session_id))
+        self.events.emit(Final(**dict(answer.outcome), session_id=self.session_id))
         if answer.agent.memory and answer.outcome.stop_reason in ("end_turn", "max_tokens"):
             answer.agent.memory.save(answer.question.actor, self.session_id, answer.prompt, answer.outcome.output_text)
 

@@ -70,8 +70,10 @@ class Turns:
     async def drain(self, seconds: float) -> None:
         """Let running turns finish. Those that take longer are stopped, and saved as far as they got."""
         logger.info("Stopping once %d running turns have ended", len(self._running))
-        if self._running:
-            await asyncio.wait(self._running, timeout=seconds)
+        deadline = time.monotonic() + seconds
+        # A request that was already being read may still add a turn.
+        while self._running and time.monotonic() < deadline:
+            await asyncio.wait(self._running, timeout=deadline - time.monotonic())
         for answer in self._running.values():
             answer.stop(ServiceError("SHUTTING_DOWN", "The service restarted during this turn. Ask again."))
         await asyncio.gather(*self._running)

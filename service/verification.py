@@ -14,6 +14,7 @@ from service import figures
 from service.events import ToolCall
 from zonespec.tool_entries import Authority
 
+ID_PART = re.compile(r"[A-Z]+|\d+")
 LIST_MARKER = re.compile(r"^ {0,8}(\d\d?)[.)] (?=\S)", re.MULTILINE)
 
 logger = logging.getLogger(__name__)
@@ -22,10 +23,7 @@ logger = logging.getLogger(__name__)
 def is_supported(reply: str, calls: Sequence[ToolCall]) -> bool:
     """Whether every number and id in the reply is in one of the calls' results."""
     results = "\n".join(values([call.result for call in calls]))
-    reply = figures.plain(_without_list_numbers(reply))
-    for known in sorted(figures.ids(results), key=len, reverse=True):
-        spelling = r"[-_ #\u2013]{0,2}".join(re.findall(r"[A-Z]+|\d+", known))
-        reply = re.sub(rf"(?<![^\W_]){spelling}(?![-_.,]?\d|[^\W_])", "#", reply, flags=re.IGNORECASE)
+    reply = _without_ids(figures.plain(_without_list_numbers(reply)), figures.ids(results))
     return not figures.ids(reply) and figures.numbers(reply) <= figures.numbers(results)
 
 
@@ -47,6 +45,16 @@ def values(data: Any) -> Iterator[str]:
             yield data
         case int() | float() if not isinstance(data, bool):
             yield format(Decimal(str(data)), "f")
+
+
+def _without_ids(reply: str, known: set[str]) -> str:
+    """Removes each known id, in any letter case and with or without its separators."""
+    squeezed = "".join(ID_PART.findall(reply.upper()))
+    for parts in map(ID_PART.findall, sorted(known, key=len, reverse=True)):
+        if "".join(parts) in squeezed:
+            spelling = r"[-_ #\u2013]{0,2}".join(parts)
+            reply = re.sub(rf"(?<![^\W_]){spelling}(?![-_.,]?\d|[^\W_])", "#", reply, flags=re.IGNORECASE)
+    return reply
 
 
 def _without_list_numbers(reply: str) -> str:

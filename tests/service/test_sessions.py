@@ -1,4 +1,5 @@
 import json
+import os
 import time
 from pathlib import Path
 
@@ -7,6 +8,8 @@ import pytest
 from agentzone.local.model import ToolUse
 from agentzone.local.wire import AwsError
 from service.sessions.archive import Archive
+from service.sessions.stores import FileStore
+from service.sessions.table import Row
 from tests.service.bedrock import Pause
 from tests.service.running import finish, refusal
 from tests.service.zone import STORES
@@ -140,6 +143,23 @@ def test_a_history_too_long_for_the_model_is_shortened(user, bedrock):
     assert user.say("next").text == "You said: next"
     assert "newer" in bedrock.shown
     assert "older" not in bedrock.shown
+
+
+def test_expired_files_are_removed(tmp_path):
+    store, row = FileStore(tmp_path), Row(user="u", session_id="s", store="file", prefix="p")
+    old, new = store.put(row, b"old"), store.put(row, b"new")
+    os.utime(next(tmp_path.rglob(f"{old}.json")), (0, 0))
+    store.expire(days=1)
+    assert (store.get(row, old), store.get(row, new)) == (None, b"new")
+
+
+def test_a_turn_that_cannot_be_saved_says_so_and_frees_the_session(user, zone):
+    in_the_way = zone.folder / "sessions" / "users" / user.key
+    in_the_way.parent.mkdir(parents=True, exist_ok=True)
+    in_the_way.touch()
+    assert user.say("Hi", agent="file").end["code"] == "STORAGE_UNAVAILABLE"
+    in_the_way.unlink()
+    assert user.say("Hi").end["type"] == "final"
 
 
 def restore(zone, user, record):

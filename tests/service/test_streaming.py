@@ -6,6 +6,7 @@ import pytest
 from agentzone.local.model import ToolUse
 from agentzone.local.wire import AwsError
 from service import sse
+from service.event_stream import EventStream
 from service.events import Error
 from tests.service.bedrock import Pause
 from tests.service.running import finish
@@ -113,15 +114,15 @@ def test_a_silent_turn_sends_heartbeats(monkeypatch):
     monkeypatch.setattr(sse, "HEARTBEAT_SECONDS", 0.01)
 
     async def frames():
-        turn = SimpleNamespace(session_id="s", events=asyncio.Queue())
+        turn = SimpleNamespace(session_id="s", events=EventStream())
         body = sse.stream(turn).body_iterator
         waiting = [await anext(body), await anext(body)]
-        turn.events.put_nowait(Error(code="X", message="", session_id="s"))
+        turn.events.emit(Error(code="X", message="", session_id="s"))
         return waiting, [frame async for frame in body]
 
-    waiting, [last] = asyncio.run(frames())
+    waiting, (error, end) = asyncio.run(frames())
     assert waiting == [": heartbeat\n\n"] * 2
-    assert last.endswith("event: end\ndata: {}\n\n")
+    assert ('"code":"X"' in error, end) == (True, "event: end\ndata: {}\n\n")
 
 
 def test_users_at_once_get_their_own_replies(user):
