@@ -1,0 +1,1 @@
+"""The service under load, beside two baselines: `python -m benchmarks.load`."""
