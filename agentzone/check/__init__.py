@@ -1,0 +1,1 @@
+"""Finds, before a deploy, what AWS would refuse."""
