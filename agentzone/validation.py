@@ -1,9 +1,13 @@
 """The report of `agentzone validate`."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from agentzone.evals.selection import select
+from agentzone.local.script import Script
+from agentzone.smoke.scenario import load_scenarios
 from agentzone.terminal import err, out
-from zonespec import ConfigError, Problem, Zone, load_zone
+from zonespec import ConfigError, Problem, Zone, load_zone, read_yaml
 from zonespec.environments_file import environment_names
 
 
@@ -46,7 +50,25 @@ def validate_project(env: str | None) -> Validation:
         return Validation(problems=set(error.problems))
     for name in names:
         try:
-            report.zones.append(load_zone(env=name))
+            zone = load_zone(env=name)
         except ConfigError as error:
             report.problems.update(error.problems)
+            continue
+        report.problems.update(problems := list(_test_file_problems(zone)))
+        if not problems:
+            report.zones.append(zone)
     return report
+
+
+def _test_file_problems(zone: Zone) -> Iterator[Problem]:
+    """A deploy does not read these files, but a release does, after it has deployed."""
+    for read in (load_scenarios, select, _read_scripts):
+        try:
+            read(zone)
+        except ConfigError as error:
+            yield from error.problems
+
+
+def _read_scripts(zone: Zone) -> list[Script]:
+    files = [agent.folder / "script.yaml" for agent in zone.agents.values() if zone.env == "local"]
+    return [read_yaml(file, Script) for file in files if file.exists()]
