@@ -9,8 +9,10 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from agentzone.errors import AgentzoneError, InputError
+from agentzone.terminal import step
 from agentzone.tether import tethered
 
+CLI = Path("node_modules/aws-cdk/bin/cdk")
 OLDEST_NODE = 20
 LINES_OF_CAUSE = 25
 QUIET = {
@@ -65,7 +67,7 @@ class Cdk:
         return "\n".join(lines)
 
     def find(self) -> list[str]:
-        """Node and the CLI's script. Raises `InputError` if either is missing."""
+        """Node and the CLI's script, which is installed first if the project's package.json names it."""
         node = shutil.which("node", path=self._variables["PATH"])
         fix = f"The CDK CLI needs Node.js {OLDEST_NODE} or later: install it from https://nodejs.org."
         if not node:
@@ -73,10 +75,19 @@ class Cdk:
         version = subprocess.run([node, "--version"], capture_output=True, text=True).stdout.strip()
         if (major := re.match(r"v(\d+)", version)) and int(major[1]) < OLDEST_NODE:
             raise InputError(f"Node.js is {version}. {fix}")
-        for folder in (self._root, *self._root.parents):
-            if (script := folder / "node_modules" / "aws-cdk" / "bin" / "cdk").exists():
-                return [node, str(script)]
-        raise InputError(f"The CDK CLI is not installed in this project. Run `npm install` in {self._root}.")
+        scripts = [folder / CLI for folder in (self._root, *self._root.parents)]
+        return [node, str(next((script for script in scripts if script.exists()), None) or self._install())]
+
+    def _install(self) -> Path:
+        package, npm = self._root / "package.json", shutil.which("npm", path=self._variables["PATH"])
+        if not npm or not package.exists() or b'"aws-cdk"' not in package.read_bytes():
+            raise InputError(f"The CDK CLI is not installed. Run `npm install --save-dev aws-cdk` in {self._root}.")
+        with step("Installing the CDK CLI"):
+            command = [npm, "install", "--include=dev", "--no-audit", "--no-fund"]
+            done = subprocess.run(command, cwd=self._root, capture_output=True, text=True)
+            if done.returncode:
+                raise AgentzoneError(f"`npm install` failed:\n{done.stderr.strip()}")
+        return self._root / CLI
 
 
 def _cause(lines: list[str]) -> str:

@@ -137,7 +137,7 @@ def run_emulator(folder: Path, region: str = "us-east-1", locks: Sequence[int] =
             "S3_PERSIST": "1",
             "S3_DATA_DIR": str(folder / "s3"),
         }
-        command = [install_emulator(), "-B", MENDS / "serve.py", str(listener.fileno())]
+        command: list[str | Path] = [install_emulator(), "-B", MENDS / "serve.py", str(listener.fileno())]
         inherited = [listener.fileno(), *locks]
         with tethered(command, env=variables, stdout=output, stderr=output, pass_fds=inherited):
             listener.close()

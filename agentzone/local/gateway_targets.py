@@ -116,7 +116,7 @@ def _rest_tools(target: Resource, deployed: list[Resource], role: GatewayRole) -
     for tool in api["ApiGatewayToolConfiguration"].get("ToolOverrides", []):
         method = methods[tool["Method"], tool["Path"]]
         model = parts.get(method.get("RequestModels", {}).get("application/json"), {}).get("Schema", {})
-        schema = {"type": "object", "properties": dict(model.get("properties", {}))}
+        schema: Json = {"type": "object", "properties": dict(model.get("properties", {}))}
         required, places = list(model.get("required", [])), {}
         for parameter, needed in method.get("RequestParameters", {}).items():
             _, _, place, name = parameter.split(".", 3)

@@ -1,6 +1,7 @@
 """Plays the part of ECS: runs the service with the deployed task definition's role, settings and log group."""
 
 import json
+import re
 import signal
 import subprocess
 import sys
@@ -30,6 +31,7 @@ from zonespec.settings import ServiceSettings
 
 KEYS_PATH = "/cognito/{pool}/jwks.json"
 START_SECONDS = 180
+EXCEPTION_LINE = re.compile(r"^[\w.]+(?:: .*)?$", re.MULTILINE)
 
 
 class Task:
@@ -143,7 +145,7 @@ class Task:
             self._last_words.append(line)
             return
         if level != "INFO":
-            cause = entry.get("exception", "").strip().splitlines()[-1:]
+            cause = EXCEPTION_LINE.findall(entry.get("exception", ""))[-1:]
             err.print(": ".join(["service", message, *cause]), style="yellow")
 
     def _credentials(self, _: Request) -> Response:

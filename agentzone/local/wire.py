@@ -11,8 +11,9 @@ from functools import cache
 from typing import Any
 from urllib.parse import unquote
 
-import botocore.session
 import regex
+from botocore.loaders import Loader
+from botocore.model import ServiceModel
 from botocore.validate import ParamValidator
 
 
@@ -31,7 +32,8 @@ def invalid(message: str) -> AwsError:
 
 @cache
 def _routes(service: str) -> list[tuple[re.Pattern[str], Any]]:
-    model = botocore.session.get_session().get_service_model(service)
+    # Not through a session, which would read the user's AWS profile.
+    model = ServiceModel(Loader().load_service_model(service, "service-2"), service)
     routes = []
     for operation in map(model.operation_model, model.operation_names):
         path = operation.http["requestUri"].partition("?")[0].rstrip("/")

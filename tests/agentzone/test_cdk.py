@@ -48,3 +48,11 @@ def test_old_node_is_explained(tmp_path):
 def test_a_project_without_the_cli_is_told_how_to_get_it(tmp_path):
     with pytest.raises(InputError, match="npm install"):
         Cdk(tmp_path, os.environ).find()
+
+
+def test_the_cli_that_package_json_names_is_installed_on_first_use(project):
+    project.write("pinned/package.json", '{"name": "aws-cdk", "version": "2.0.0"}')
+    project.write("pinned/bin/cdk", 'console.log("the pinned CLI")')
+    project.write("package.json", '{"devDependencies": {"aws-cdk": "file:pinned"}}')
+
+    assert Cdk(project.root).run("--version") == "the pinned CLI"

@@ -16,11 +16,11 @@ AGENTZONE = [sys.executable, "-P", "-m", "agentzone"]
 PATIENCE_SECONDS = 600
 
 
-def wait_until(condition, seconds=PATIENCE_SECONDS):
+def wait_until(condition, seconds=PATIENCE_SECONDS, pause=0.1):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "The condition was never met."
-        time.sleep(0.1)
+        time.sleep(pause)
     return value
 
 

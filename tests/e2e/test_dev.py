@@ -40,13 +40,14 @@ def test_a_saved_prompt_is_live_and_a_mistake_is_shown_without_harm(dev):
         wait_until(lambda: "agent.yaml:6: temperature" in dev.output)
         assert "555-0100" in answer()
     with dev.edited("config/agents/faq/prompt.md", "{{SUPPORT_LINE}}", "555-0199"):
-        wait_until(lambda: "555-0199" in answer())
-    wait_until(lambda: "555-0100" in answer())
+        wait_until(lambda: "555-0199" in answer(), pause=2)
+    wait_until(lambda: "555-0100" in answer(), pause=2)
 
 
 def test_a_change_that_needs_a_deploy_says_so(dev):
+    seen = len(dev.output)
     with dev.edited("lambda_src/refunds/handler.py", "Approves", "Grants"):
-        assert wait_until(lambda: "run `agentzone deploy --env local`" in dev.output)
+        assert wait_until(lambda: "run `agentzone deploy --env local`" in dev.output[seen:])
 
 
 def test_a_second_dev_in_the_project_is_refused(dev):
