@@ -22,7 +22,7 @@ from service import conversation
 from service.agents import DeployedAgent
 from service.auth import Caller
 from service.errors import ServiceError, internal_error
-from service.events import Event, GuardrailEvent, Outcome, Reasoning, Token, ToolUpdate
+from service.events import Decision, Event, GuardrailEvent, Outcome, Reasoning, Token, ToolUpdate
 from service.guardrail import BlockedError, Screen
 from service.history import turn_messages
 from service.model import MODEL_FAILURES, explain
@@ -41,6 +41,8 @@ class Question:
     caller: Caller
     prompt: str
     memory_scope: str | None = None
+    decision: Decision | None = None
+    """With this, the prompt is empty, and the session's paused turn goes on."""
 
     @property
     def actor(self) -> str:

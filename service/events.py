@@ -6,9 +6,10 @@ Clients import these models too, so this module needs only Pydantic, and unknown
 from datetime import datetime
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, StrictBool
 
-ToolStatus = Literal["running", "success", "error"]
+ToolStatus = Literal["waiting", "running", "success", "error"]
+StopReason = Literal["end_turn", "max_tokens", "guardrail", "approval", "handoff", "cancelled", "error"]
 GuardrailSource = Literal["input", "output", "tool_result"]
 
 
@@ -30,6 +31,8 @@ class ToolState(BaseModel):
     id: str
     name: str
     status: ToolStatus
+    agent: str | None = None
+    """The sub-agent that made the call, if one did."""
 
 
 class ToolUpdate(BaseModel):
@@ -49,10 +52,37 @@ class GuardrailEvent(BaseModel):
 
 
 class ToolCall(ToolState):
-    """A call and its result. One left `running` was cut short, and may or may not have taken effect."""
+    """A call and its result. One left `running` was cut short, and may or may not have taken effect.
+
+    One that is `waiting` has not begun, since its turn is paused for approval.
+    """
 
     arguments: dict[str, Any]
     result: dict[str, Any] | str | None = None
+
+
+class Control(BaseModel):
+    """The session has passed to another agent."""
+
+    type: Literal["control"] = "control"
+    action: Literal["handoff"] = "handoff"
+    target: str
+
+
+class Approval(BaseModel):
+    """The turn is saved, and waits for the user to allow or refuse these calls."""
+
+    type: Literal["approval"] = "approval"
+    id: str
+    tools: list[ToolCall]
+    expires_at: datetime
+
+
+class Decision(BaseModel):
+    """The user's answer to an `Approval`."""
+
+    id: str
+    approved: StrictBool
 
 
 class Citation(BaseModel, frozen=True):
@@ -75,12 +105,16 @@ class Outcome(BaseModel):
     output_text: str = ""
     agent: str
     model: str
-    stop_reason: Literal["end_turn", "max_tokens", "guardrail", "cancelled", "error"] = "end_turn"
+    stop_reason: StopReason = "end_turn"
     tool_calls: list[ToolCall] = []
     citations: list[Citation] = []
     guardrail_events: list[GuardrailEvent] = []
     verification: Literal["verified", "template"] | None = None
     usage: Usage = Usage()
+    handoffs: list[str] = []
+    """The agents that the session passed to during the turn, in order."""
+    approval: Approval | None = None
+    """What the turn waits for, if its `stop_reason` is `approval`."""
 
 
 class Final(Outcome):
@@ -102,7 +136,7 @@ class Error(Failure):
     session_id: str
 
 
-Event = Token | Reasoning | ToolUpdate | GuardrailEvent | Final | Error
+Event = Token | Reasoning | ToolUpdate | GuardrailEvent | Control | Approval | Final | Error
 
 
 class StructuredOutput(BaseModel):
