@@ -74,7 +74,7 @@ def model_access(account: Account) -> Iterator[Finding]:
                 message=obstacle,
                 why="The deploy passes, and each call to the model is refused.",
                 fix="Choose another model, or have an administrator accept its terms in the Bedrock console.",
-                source="https://docs.aws.amazon.com/bedrock/latest/userguide/model-access.html",
+                source="https://docs.aws.amazon.com/bedrock/latest/APIReference/API_GetFoundationModelAvailability.html",
             )
 
 
@@ -106,7 +106,7 @@ def zone_ids(account: Account) -> Iterator[Finding]:
                 message="is not available to this account",
                 why="Not every account is offered every zone, and a subnet cannot be created in another.",
                 fix=f"Set network.zone_ids to two of {', '.join(offered)}.",
-                source="https://docs.aws.amazon.com/ram/latest/userguide/working-with-az-ids.html",
+                source="https://docs.aws.amazon.com/global-infrastructure/latest/regions/az-ids.html",
             )
 
 

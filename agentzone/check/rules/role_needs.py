@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 from agentzone.assembly import Assembly, Resource
 from agentzone.check.roles import ROLE, admits_service, grants
-from agentzone.check.rule import AGENTCORE_GUIDE, Faults, rule
+from agentzone.check.rule import Faults, rule
 from agentzone.check.rules.bedrock import KNOWLEDGE_BASE
 from agentzone.check.rules.gateway import TARGET
 from agentzone.check.rules.images import images_of, is_in_ecr
 from agentzone.check.rules.runtime import RUNTIME
 
 GATEWAY = "AWS::BedrockAgentCore::Gateway"
+ROLE_SOURCE = "https://github.com/awslabs/agentcore-samples/issues/154"
 INVOKE = "lambda:InvokeFunction"
 PULL = ("ecr:GetAuthorizationToken", "ecr:BatchGetImage", "ecr:GetDownloadUrlForLayer")
 USE_POLICY_ENGINE = [
@@ -72,7 +73,7 @@ def _givers(role: Resource, action: str, function: Resource | None, assembly: As
     "error",
     why="The service calls this with the role: to pull an image, query a vector store, run a Lambda or apply a policy.",
     fix="Allow the role that action.",
-    source=AGENTCORE_GUIDE + "policy-permissions.html",
+    source=ROLE_SOURCE,
 )
 def missing_grant(assembly: Assembly) -> Faults:
     for need in _needs(assembly):
@@ -98,7 +99,7 @@ def late_grant(assembly: Assembly) -> Faults:
     "error",
     why="The service cannot assume the role, and creation fails.",
     fix="Name that service in the role's trust policy.",
-    source="https://github.com/awslabs/agentcore-samples/issues/154",
+    source=ROLE_SOURCE,
 )
 def role_trust(assembly: Assembly) -> Faults:
     agentcore = [f"AWS::BedrockAgentCore::{name}" for name in ("BrowserCustom", "CodeInterpreterCustom")]

@@ -1,0 +1,54 @@
+"""The guard, against stacks that are really deployed to the emulator."""
+
+import json
+
+import pytest
+
+from agentzone.account import LoopbackSession
+from agentzone.errors import AgentzoneError
+from agentzone.plan.guard import refuse_data_loss
+from tests.agentzone.assembly.folders import resource, write_assembly
+from tests.project import ENVIRONMENTS
+
+DATA = {"Resources": {"Files": resource("S3::Bucket"), "Topic": resource("SNS::Topic")}}
+EMPTIED = {"Resources": {"Topic": resource("SNS::Topic")}}
+
+
+@pytest.fixture
+def guard(emulator, project, tmp_path):
+    project.edit(ENVIRONMENTS, "project: shop", "project: guarded")
+    session = LoopbackSession(emulator.variables, "us-east-1")
+
+    def run(parts, allowed=None, stacks=None):
+        assembly = write_assembly(tmp_path / "new", {f"guarded-dev-{part}": each for part, each in parts.items()})
+        refuse_data_loss(session, project.load(), assembly, allowed, stacks)
+
+    return run
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _deployed(emulator):
+    cloudformation = emulator.client("cloudformation")
+    cloudformation.create_stack(StackName="guarded-dev-data", TemplateBody=json.dumps(DATA))
+    cloudformation.get_waiter("stack_create_complete").wait(StackName="guarded-dev-data", WaiterConfig={"Delay": 1})
+    yield
+    cloudformation.delete_stack(StackName="guarded-dev-data")
+
+
+def test_a_loss_is_refused_until_it_is_named(guard, capsys):
+    guard({"data": DATA, "tools": EMPTIED})
+    with pytest.raises(AgentzoneError, match=r"--allow-data-loss Files$"):
+        guard({"data": EMPTIED}, ["Topic"])
+    assert "That deletes its objects" in capsys.readouterr().err
+    guard({"data": EMPTIED}, ["Files"])
+
+
+def test_a_stack_that_the_app_has_dropped_is_still_found(guard):
+    with pytest.raises(AgentzoneError, match="--allow-data-loss guarded-dev-data"):
+        guard({"tools": EMPTIED})
+
+
+def test_only_the_stacks_to_be_deployed_count(guard):
+    guard({"data": EMPTIED, "tools": EMPTIED}, stacks=["guarded-dev-tools"])
+    with pytest.raises(AgentzoneError):
+        guard({"data": EMPTIED, "tools": EMPTIED}, stacks=["guarded-dev-data"])
