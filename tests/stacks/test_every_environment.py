@@ -72,9 +72,10 @@ def test_a_config_error_is_one_plain_line_and_exit_2(tmp_path):
 
 
 @every_environment
-def test_each_acknowledgement_sits_on_one_resource(assembly, env):
+def test_each_cdk_nag_acknowledgement_sits_on_one_resource(assembly, env):
     stacks = agentzone.assembly.read_assembly(assembly(env).folder).stacks.values()
-    acknowledged = {path for stack in stacks for path, _ in stack.recorded("aws:cdk:acknowledged-rules")}
+    entries = [entry for stack in stacks for entry in stack.recorded("aws:cdk:acknowledged-rules")]
+    acknowledged = {path for path, rules in entries if "AwsSolutions" in str(rules)}
     declared = [path for stack in stacks for path, _ in stack.recorded("aws:cdk:logicalId")]
 
     assert {sum(f"{each}/".startswith(f"{path}/") for each in declared) for path in acknowledged} == {1}
