@@ -27,8 +27,7 @@ def _allow_agent(role: iam.IRole, agent: Agent, data: DataStack) -> None:
     data.allow_needs(role, agent.config)
     if agent.id in data.knowledge_bases:
         allow(role, ["bedrock:Retrieve"], [data.knowledge_bases[agent.id].arn.read(role)])
-    elif agent.uses("retrieve"):
-        existing = agent.config.knowledge_base_configuration.knowledge_base_id
+    elif agent.uses("retrieve") and (existing := agent.config.knowledge_base_configuration.knowledge_base_id):
         arn = Stack.of(role).format_arn(service="bedrock", resource="knowledge-base", resource_name=existing)
         allow(role, ["bedrock:Retrieve"], [arn])
 

@@ -101,7 +101,7 @@ class ImageArchive:
             progress(f"layer {count} of {len(missing)}")
             with suppress(ecr.exceptions.LayerAlreadyExistsException):
                 self._upload(ecr, repository, digest)
-        with suppress(ecr.exceptions.ImageAlreadyExistsException):
+        with suppress(ecr.exceptions.ImageAlreadyExistsException, ecr.exceptions.ImageTagAlreadyExistsException):
             ecr.put_image(
                 repositoryName=repository,
                 imageManifest=self._manifest.decode(),

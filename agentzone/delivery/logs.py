@@ -50,19 +50,19 @@ def read_lines(logs: Any, groups: list[str], *, seconds: int, contains: str | No
     start = max(0, int((time.time() - seconds) * 1_000))
     # Quoted, the text is searched for as it is and not read as a filter pattern.
     pattern = {"filterPattern": '"' + re.sub(r'(["\\])', r"\\\1", contains) + '"'} if contains else {}
-    seen: dict[str, int] = {}
+    shown: set[tuple[str, int, str]] = set()
     while True:
-        asked_at = int(time.time() * 1_000)
         streams = [_events(logs, logGroupName=group, startTime=start, **pattern) for group in groups]
+        # The next request overlaps this one, to catch lines that arrive late.
+        start, shown_before, shown = max(start, int(time.time() * 1_000) - LATE_MILLISECONDS), shown, set()
         for event in merge(*streams, key=lambda event: event["timestamp"]):
-            if event["eventId"] not in seen:
+            line = (event["logStreamName"], event["timestamp"], event["message"])
+            if line not in shown_before:
                 yield event["message"].rstrip()
-                if event["timestamp"] >= asked_at - LATE_MILLISECONDS:
-                    seen[event["eventId"]] = event["timestamp"]
+            if event["timestamp"] >= start:
+                shown.add(line)
         if not follow:
             return
-        start = max(start, asked_at - LATE_MILLISECONDS)
-        seen = {event: timestamp for event, timestamp in seen.items() if timestamp >= start}
         time.sleep(PAUSE_SECONDS)
 
 

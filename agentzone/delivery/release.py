@@ -14,7 +14,7 @@ from agentzone.evals.run import evaluate
 from agentzone.evals.selection import select
 from agentzone.ingest import ingest_knowledge
 from agentzone.local.record import STATE
-from agentzone.smoke import run_smoke
+from agentzone.smoke.run import run_smoke
 from agentzone.smoke.scenario import load_scenarios
 from agentzone.terminal import err
 from zonespec.runtime import NEWEST
@@ -30,7 +30,7 @@ def release(zone: Zone, archive: Path | None = None, allowed_losses: Sequence[st
         history, record = delivery.history, delivery.record
         last_good = history.last_good()
         try:
-            _deploy_and_test(delivery, last_good)
+            deploy_and_test(delivery, last_good)
         except FAILURES as error:
             record.reason = str(error)
             err.print(f"Release {record.number} failed. {error}", style="bold red")
@@ -40,7 +40,7 @@ def release(zone: Zone, archive: Path | None = None, allowed_losses: Sequence[st
         return record
 
 
-def _deploy_and_test(delivery: Delivery, last_good: Record | None) -> None:
+def deploy_and_test(delivery: Delivery, last_good: Record | None) -> None:
     stacks, history, zone = delivery.stacks, delivery.history, delivery.stacks.zone
     history.store_files(delivery.record, delivery.files.folder)
     held = stacks.live_version()

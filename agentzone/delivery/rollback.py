@@ -10,7 +10,7 @@ from agentzone.delivery.history import History, Record
 from agentzone.delivery.stacks import Files, Stacks
 from agentzone.deployment import Deployment
 from agentzone.errors import AgentzoneError, InputError
-from agentzone.smoke import run_smoke
+from agentzone.smoke.run import run_smoke
 from agentzone.terminal import step
 from zonespec import load_zone
 from zonespec.zone import Zone
@@ -22,7 +22,9 @@ def rollback(zone: Zone, number: int | None = None) -> Record:
     """Returns the release that now runs."""
     stacks = open_stacks(zone)
     history = History.of(Deployment.find(zone))
-    target = _previous(history, zone.env) if number is None else history.get(number)
+    target = previous_release(history) if number is None else history.get(number)
+    if not target:
+        raise InputError(f"{zone.env} has no earlier good release. Only `agentzone release` stores one to go back to.")
     if not target.is_good_release:
         raise InputError(
             f"Number {target.number} is a {target.action} that is {target.status}. Name a release that passed: "
@@ -54,9 +56,7 @@ def restore(stacks: Stacks, history: History, release: Record) -> None:
             raise AgentzoneError(f"Release {release.number} is deployed again, but fails its smoke tests.")
 
 
-def _previous(history: History, env: str) -> Record:
+def previous_release(history: History) -> Record | None:
     """The last good release or, if that is what runs now, the one that it replaced."""
     newest = history.newest()
-    if target := history.last_good(before=newest.left_running if newest else None):
-        return target
-    raise InputError(f"{env} has no earlier good release. Only `agentzone release` stores one to go back to.")
+    return history.last_good(before=newest.left_running if newest else None)

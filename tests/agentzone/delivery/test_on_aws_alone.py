@@ -1,0 +1,127 @@
+"""What the emulator cannot play: Runtime's versions, CloudFormation's slow states, and drift."""
+
+from datetime import UTC, datetime
+from types import SimpleNamespace
+from unittest.mock import MagicMock
+
+import boto3
+import pytest
+from botocore.stub import Stubber
+
+from agentzone.delivery import release as releasing
+from agentzone.delivery import stacks as stacks_module
+from agentzone.delivery.deploy import Delivery
+from agentzone.delivery.stacks import Stacks
+from agentzone.delivery.status import find_drift
+from agentzone.errors import AgentzoneError
+from tests.project import ENVIRONMENTS
+
+RUNTIME = "arn:aws:bedrock-agentcore:us-east-1:123456789012:runtime/{}-AbCdEf1234"
+HOLD = "--parameters=shop-dev-compute:LiveVersion=4"
+
+
+@pytest.fixture
+def stacks(project, monkeypatch):
+    """`dev` on Runtime, whose `live` serves version 4. It records CDK commands instead of running them."""
+    project.edit(ENVIRONMENTS, "[fargate]", "[runtime]")
+    monkeypatch.setattr(stacks_module, "open_session", lambda _: boto3.Session())
+    monkeypatch.setattr(stacks_module, "PAUSE_SECONDS", 0)
+    stacks = Stacks(project.load())
+    stacks.outputs = {"RuntimeArn": RUNTIME.format("shop_dev_service"), "RuntimeLiveVersion": "4"}
+    monkeypatch.setattr(stacks_module, "stack_outputs", lambda *_: stacks.outputs)
+    stacks.cdk = MagicMock()
+    return stacks
+
+
+@pytest.fixture
+def run_release(stacks, monkeypatch, tmp_path):
+    """Returns what happened, in order."""
+    events = []
+    stacks.cdk.deploy.side_effect = lambda _, *arguments, progress: events.append(set(arguments))
+    monkeypatch.setattr(releasing.Deployment, "find", lambda _, endpoint: endpoint)
+    monkeypatch.setattr(releasing, "run_smoke", lambda endpoint: events.append(f"smoke {endpoint}") or MagicMock())
+    for unrelated in ("ingest_knowledge", "show_report", "write_reports"):
+        monkeypatch.setattr(releasing, unrelated, MagicMock())
+    files = SimpleNamespace(folder=tmp_path, assembly=SimpleNamespace(stacks=["shop-dev-data", "shop-dev-compute"]))
+
+    def run(passes):
+        report = SimpleNamespace(passed=passes, reasons=[])
+        monkeypatch.setattr(releasing, "evaluate", lambda endpoint, _: events.append(f"gate {endpoint}") or report)
+        try:
+            releasing.deploy_and_test(Delivery(stacks, files, MagicMock(), MagicMock()), None)
+        except AgentzoneError:
+            events.append("failed")
+        return events
+
+    return run
+
+
+def test_live_is_held_until_the_gate_has_passed_on_the_new_version(run_release):
+    held, smoke, gate, moved = run_release(passes=True)
+
+    assert {"shop-dev-compute", HOLD, "--exclusively"} < held
+    assert "shop-dev-data" not in held
+    assert (smoke, gate) == ("smoke DEFAULT", "gate DEFAULT")
+    assert moved == held - {HOLD}
+    assert "--no-previous-parameters" in moved
+
+
+def test_live_never_moves_to_a_version_that_fails(run_release):
+    held, *rest = run_release(passes=False)
+
+    assert HOLD in held
+    assert rest == ["smoke DEFAULT", "gate DEFAULT", "failed"]
+
+
+@pytest.mark.parametrize("outputs", [{}, {"RuntimeArn": RUNTIME.format("shop_dev_zip"), "RuntimeLiveVersion": "4"}])
+def test_a_new_runtime_has_no_version_to_hold(stacks, outputs):
+    stacks.outputs = outputs
+
+    assert stacks.live_version() is None
+
+
+def test_a_killed_first_deploy_is_waited_for_and_then_unprotected(stacks, monkeypatch):
+    states = ["CREATE_IN_PROGRESS", "ROLLBACK_IN_PROGRESS"]
+
+    def describe():
+        state = states.pop(0) if states else "ROLLBACK_COMPLETE"
+        return {
+            "shop-dev-data": {"StackStatus": "CREATE_COMPLETE", "EnableTerminationProtection": True},
+            "shop-dev-tools": {"StackStatus": "REVIEW_IN_PROGRESS"},
+            "shop-dev-compute": {"StackStatus": state, "EnableTerminationProtection": True},
+        }
+
+    monkeypatch.setattr(stacks, "describe", describe)
+    with Stubber(stacks.cloudformation) as aws:
+        unprotect = {"StackName": "shop-dev-compute", "EnableTerminationProtection": False}
+        aws.add_response("update_termination_protection", {}, unprotect)
+        stacks.settle()
+        aws.assert_no_pending_responses()
+
+
+def test_drift_names_each_resource_and_property_over_pages():
+    cloudformation, now = boto3.client("cloudformation"), datetime.now(UTC)
+    detection = {"StackId": "id", "StackDriftDetectionId": "1", "Timestamp": now}
+    resource = {"StackId": "id", "ResourceType": "AWS::S3::Bucket", "Timestamp": now}
+    change = {
+        "PropertyPath": "/Status",
+        "ExpectedValue": "Enabled",
+        "ActualValue": "Off",
+        "DifferenceType": "NOT_EQUAL",
+    }
+    modified = {"LogicalResourceId": "Results", "StackResourceDriftStatus": "MODIFIED", "PropertyDifferences": [change]}
+    deleted = {"LogicalResourceId": "Sessions", "StackResourceDriftStatus": "DELETED"}
+    with Stubber(cloudformation) as aws:
+        aws.add_response("detect_stack_drift", {"StackDriftDetectionId": "1"})
+        aws.add_response("describe_stack_drift_detection_status", detection | {"DetectionStatus": "DETECTION_COMPLETE"})
+        aws.add_response(
+            "describe_stack_resource_drifts", {"StackResourceDrifts": [resource | modified], "NextToken": "2"}
+        )
+        aws.add_response("describe_stack_resource_drifts", {"StackResourceDrifts": [resource | deleted]})
+
+        found = find_drift(cloudformation, ["shop-dev-data"])
+
+    assert [(drift.resource, drift.differences) for drift in found] == [
+        ("Results", ["/Status is Off, not Enabled"]),
+        ("Sessions", ["was deleted"]),
+    ]

@@ -1,0 +1,164 @@
+"""One environment's life, told in order: each test starts where the one before it ended.
+
+The commands are the workflows' own, run against the emulator through the real CDK CLI.
+"""
+
+import json
+import os
+import re
+import subprocess
+
+import pytest
+import yaml
+
+from tests.agentzone.delivery.archives import write_archive
+from tests.e2e.project import AGENTZONE, run_dev, wait_until
+from tests.project import ENVIRONMENTS, REPOSITORY, copy_shipped
+
+pytestmark = pytest.mark.xdist_group("releases")
+
+BROKEN_TOOL = ("lambda_src/tickets/handler.py", "tickets.put_item(", "tickets.put_items(")
+WRONG_NUMBER = ("config/agents/faq/agent.yaml", "1-800-555-0100", "1-800-555-0199")
+BUG = "I want to report a bug. Description: {} crashes. Steps to reproduce: open it. Environment: Chrome."
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    root = tmp_path_factory.mktemp("releases") / "shop"
+    root.mkdir()
+    copy_shipped(root).edit(
+        ENVIRONMENTS, "    evaluation: {judge: none", "    agents: [faq]\n    evaluation: {judge: none"
+    )
+    with pytest.MonkeyPatch.context() as patch:
+        # The tests of whole environments run CDK's validation. Here it would only add seconds to each synth.
+        patch.setenv("CDK_VALIDATION", "false")
+        with run_dev(root) as running:
+            running.digest = write_archive(root.parent / "image.tar")
+            yield running
+
+
+def run_workflow_step(shop, workflow, step_name, **variables):
+    [step] = [
+        step
+        for job in yaml.safe_load((REPOSITORY / ".github/workflows" / workflow).read_text())["jobs"].values()
+        for step in job["steps"]
+        if step.get("name") == step_name
+    ]
+    path = os.pathsep.join([os.path.dirname(AGENTZONE[0]), os.environ["PATH"]])  # noqa: PTH120
+    variables |= {"ZONE": "local", "RUNNER_TEMP": str(shop.root.parent), "PATH": path}
+    command = ["bash", "-e", "-c", step["run"]]
+    return subprocess.run(command, cwd=shop.root, env=os.environ | variables, capture_output=True, text=True)
+
+
+def release(shop):
+    return run_workflow_step(shop, "release.yml", "Release")
+
+
+def status(shop):
+    return json.loads(shop.run("status", "--env", "local", "--json").stdout)
+
+
+def file_a_bug(shop, page):
+    final = shop.say(BUG.format(page))
+    return final.session_id, re.search(r"TKT-\w+", final.output_text)[0]
+
+
+def support_line(shop):
+    return re.search(r"1-800[\d-]+", shop.say("Write me a poem about autumn.").output_text)[0]
+
+
+def test_a_first_release_that_fails_has_nothing_to_go_back_to(shop):
+    with shop.edited(*BROKEN_TOOL):
+        result = release(shop)
+
+    assert result.returncode == 1, result.stderr
+    assert "has no good release to go back to" in result.stderr
+    assert "no earlier good release" in shop.run("rollback", "--env", "local").stderr
+
+
+def test_a_good_release_is_recorded(shop):
+    result = release(shop)
+
+    assert result.returncode == 0, result.stdout + result.stderr
+    now = status(shop)
+    good, failed = now["history"]
+    assert (now["running"], good["status"], failed["status"]) == (2, "done", "failed")
+    assert good["image"] == shop.digest
+    assert good["scores"] == {"faq": {"pass_rate": 1}}
+    template = shop.deployment.aws.client("cloudformation").get_template(StackName="shop-local-compute")
+    assert f"@{shop.digest}" in json.dumps(template["TemplateBody"])
+    shop.earlier = file_a_bug(shop, "the basket")
+
+
+def test_a_broken_tool_fails_smoke_and_is_rolled_back(shop):
+    with shop.edited(*BROKEN_TOOL):
+        result = release(shop)
+        _, ticket = file_a_bug(shop, "the wish list")
+
+    assert result.returncode == 1
+    assert "Smoke tests failed: faq: files a bug report" in result.stderr
+    assert "runs release 2 again. Data, knowledge documents and the network were not rolled back." in result.stderr
+    assert "Item" in shop.table("tickets").get_item(Key={"ticketId": ticket})
+
+
+def test_a_regressed_agent_fails_the_gate_and_is_rolled_back(shop):
+    with shop.edited(*WRONG_NUMBER):
+        result = release(shop)
+        served = support_line(shop)
+
+    assert result.returncode == 1
+    assert "The eval gate failed: faq:" in result.stderr
+    assert served == "1-800-555-0100"
+    newest = status(shop)["history"][0]
+    assert (newest["number"], newest["status"], newest["restored"]) == (4, "rolled back", 2)
+    assert newest["scores"]["faq"]["pass_rate"] < 1
+
+
+def test_a_release_that_is_killed_is_undone_by_a_rollback(shop):
+    with shop.edited(*WRONG_NUMBER):
+        command = [*AGENTZONE, "release", "--env", "local", "--image", "../image.tar"]
+        with subprocess.Popen(command, cwd=shop.root, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as killed:
+            wait_until(lambda: b"Smoke tests" in killed.stdout.readline() or killed.poll() is not None)
+            killed.kill()
+        assert support_line(shop) == "1-800-555-0199"
+        assert "still going, or was killed" in shop.run("status", "--env", "local").stdout
+
+        result = run_workflow_step(shop, "rollback.yml", "Roll back")
+
+        assert result.returncode == 0, result.stdout + result.stderr
+        assert support_line(shop) == "1-800-555-0100"
+    now = status(shop)
+    assert now["running"] == 2
+    assert [(each["action"], each["status"]) for each in now["history"][:2]] == [
+        ("rollback", "done"),
+        ("release", "interrupted"),
+    ]
+
+
+def test_sessions_and_tickets_outlive_the_rollbacks(shop):
+    session, ticket = shop.earlier
+
+    [turn] = shop.deployment.client("gold").transcript(session)
+    assert ticket in turn.output_text
+    assert shop.table("tickets").get_item(Key={"ticketId": ticket})["Item"]["status"] == "OPEN"
+
+
+def test_logs_show_one_session_or_one_target(shop):
+    session, _ = shop.earlier
+
+    lines = shop.run("logs", "--env", "local", "--since", "1h", "--contains", session).stdout.splitlines()
+
+    assert lines
+    assert all(session in line for line in lines)
+    assert "put_items" in shop.run("logs", "--env", "local", "--since", "1h", "--target", "tickets").stdout
+
+
+def test_destroy_asks_first_and_lists_what_it_leaves(shop):
+    unasked = subprocess.run([*AGENTZONE, "destroy", "--env", "local"], cwd=shop.root, input=b"", capture_output=True)
+    assert (unasked.returncode, b"Pass --yes" in unasked.stderr) == (2, True)
+
+    result = shop.run("destroy", "--env", "local", "--yes")
+
+    assert result.returncode == 0, result.stderr
+    assert "CDKToolkit" in result.stdout
+    assert "is not deployed" in shop.run("status", "--env", "local").stderr
