@@ -10,16 +10,15 @@ from botocore.config import Config
 from botocore.exceptions import ClientError, NoCredentialsError
 
 from agentzone.errors import InputError
-from agentzone.local.record import read_record
+from agentzone.local.record import ENV, read_record
 from zonespec.zone import Zone
 
-LOCAL = "local"
 STACKS_WITH_OUTPUTS = ("data", "tools", "compute")
 
 
 def open_session(zone: Zone) -> boto3.Session:
     """The user's own credentials, refused if they are for another account. For `local`, the emulator's."""
-    if zone.env == LOCAL:
+    if zone.env == ENV:
         return LoopbackSession(read_record(zone.root).aws_variables, zone.environment.region)
     session = boto3.Session(region_name=zone.environment.region)
     try:

@@ -129,8 +129,10 @@ class Connection:
 def event_in(frame: bytes) -> dict[str, Any]:
     """The event in one frame, which is empty for a heartbeat and for the closing frame."""
     data = b"\n".join(line[5:] for line in frame.splitlines() if line.startswith(b"data:"))
-    event: dict[str, Any] = json.loads(data or b"{}")
-    return event
+    try:
+        return {**json.loads(data or b"{}")}
+    except (ValueError, TypeError):
+        raise AgentError("BAD_RESPONSE", "The stream holds an event that is not a JSON object.") from None
 
 
 def _frames(response: httpx.Response) -> Iterator[bytes]:

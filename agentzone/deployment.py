@@ -10,10 +10,10 @@ from typing import Self
 
 import boto3
 
-from agentzone.account import LOCAL, open_session, stack_outputs
+from agentzone.account import open_session, stack_outputs
 from agentzone.client import Client
 from agentzone.errors import AgentzoneError, InputError
-from agentzone.local.record import Record, read_record
+from agentzone.local.record import ENV, Record, read_record
 from zonespec import load_zone
 from zonespec.environment import Host
 from zonespec.outputs import Output, password_output
@@ -52,7 +52,7 @@ class Deployment:
                 f"{zone.env} is not deployed: {zone.environment.region} has no stack "
                 f"{zone.names.stack('data')}. Run `{_deploy_command(zone)}`."
             )
-        local = read_record(zone.root) if zone.env == LOCAL else None
+        local = read_record(zone.root) if zone.env == ENV else None
         return cls(zone, aws, outputs | (local.outputs if local else {}), hosts, endpoint, local)
 
     @property
@@ -122,4 +122,4 @@ def find_deployment(env: str, host: str | None = None) -> Deployment:
 
 
 def _deploy_command(zone: Zone) -> str:
-    return "agentzone dev" if zone.env == LOCAL else f"agentzone deploy --env {zone.env}"
+    return "agentzone dev" if zone.env == ENV else f"agentzone deploy --env {zone.env}"

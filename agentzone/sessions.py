@@ -74,4 +74,4 @@ def _parts(turn: TranscriptTurn) -> Sequence[tuple[str, str]]:
     ]
     notices = [("guardrail", f"{e.action} in {e.source}: {', '.join(e.findings)}") for e in turn.guardrail_events]
     failure = [("error", f"{turn.error.message} ({turn.error.code})")] if turn.error else []
-    return [("user", turn.prompt), *calls, *notices, (turn.agent, turn.output_text), *failure]
+    return [("user", turn.prompt or "(blocked)"), *calls, *notices, (turn.agent, turn.output_text), *failure]

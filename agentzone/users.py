@@ -51,7 +51,7 @@ class UserPool:
         return sorted(users, key=lambda user: user.name)
 
     def add(self, email: str, groups: Sequence[str]) -> bool:
-        """Invite the user, or invite again one who never signed in, and add the groups. True if an email went."""
+        """Invite the user, or invite again one who never signed in, and add the groups. True if invited."""
         if not EMAIL.fullmatch(email):
             raise InputError(f"{email!r} is not an email address. Give one, such as ada@example.com.")
         self._require_groups(groups)

@@ -7,6 +7,8 @@ import typer
 from agentzone.commands.options import Env
 from agentzone.errors import InputError
 
+BAD_INPUT = {"AGENT_NOT_FOUND", "BODY_TOO_LARGE", "INVALID_REQUEST", "INVALID_SCHEMA"}
+
 
 def invoke(
     prompt: Annotated[str, typer.Argument(help="What to say, or - to read it from standard input.")],
@@ -23,17 +25,28 @@ def invoke(
     as_json: Annotated[bool, typer.Option("--json", help="Print the turn's last event as JSON.")] = False,
 ) -> None:
     """Send one prompt, and stream the reply."""
+    from agentzone.client import AgentError
     from agentzone.deployment import find_deployment
     from agentzone.reply import print_structured, print_turn
 
     if prompt == "-":
-        prompt = sys.stdin.buffer.read().decode("utf-8-sig", errors="replace")
+        prompt = _standard_input()
     if not prompt.strip():
         raise InputError("The prompt is empty. Give it as an argument, or pipe it in and pass -.")
     if schema and session:
         raise InputError("Structured output has no session. Leave out --session or --schema.")
     client = find_deployment(env, host).client(user)
-    if schema:
-        print_structured(client, prompt, schema, agent)
-    else:
-        print_turn(client, prompt, session, agent, as_json=as_json)
+    try:
+        if schema:
+            print_structured(client, prompt, schema, agent)
+        else:
+            print_turn(client, prompt, session, agent, as_json=as_json)
+    except AgentError as error:
+        raise InputError(error.message) if error.code in BAD_INPUT else error from None
+
+
+def _standard_input() -> str:
+    try:
+        return sys.stdin.buffer.read().decode("utf-8-sig").strip()
+    except UnicodeDecodeError:
+        raise InputError("Standard input is not UTF-8 text. Save the prompt as UTF-8.") from None

@@ -13,7 +13,7 @@ def smoke(
 ) -> None:
     """Check a deployed environment: each host, then each agent's smoke.yaml."""
     from agentzone.deployment import find_deployment
-    from agentzone.smoke import run_smoke
+    from agentzone.smoke.run import run_smoke
 
     report = run_smoke(find_deployment(env, host), err if as_json else out)
     if as_json:

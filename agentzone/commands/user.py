@@ -15,14 +15,14 @@ def add(
     env: Env,
     group: Annotated[list[str] | None, typer.Option(help="A group to put them in. Repeat it for more.")] = None,
 ) -> None:
-    """Invite a user by email, or add groups to one."""
+    """Invite a user, who is emailed a temporary password, or add groups to one."""
     from agentzone.deployment import find_deployment
     from agentzone.users import UserPool, where_to_sign_in
 
     deployment = find_deployment(env)
     email = email.strip().lower()
     invited = UserPool(deployment).add(email, group or [])
-    out.print(f"Invited {email}, with a temporary password by email." if invited else f"{email} is already a user.")
+    out.print(f"Invited {email}." if invited else f"{email} is already a user.")
     if group:
         out.print(f"Their next token will carry {', '.join(group)}.")
     out.print(where_to_sign_in(deployment))

@@ -27,7 +27,7 @@ from agentzone.local.record import EMULATOR, ENV, RECORD, ROLL_OUT_PATH, ROLLED_
 from agentzone.local.reload import follow, watch
 from agentzone.local.stand_ins import StandIns
 from agentzone.local.task import Task
-from agentzone.smoke import run_smoke
+from agentzone.smoke.run import run_smoke
 from agentzone.terminal import err, out, step
 from agentzone.tether import tethered
 from zonespec import ConfigError, Zone, load_zone

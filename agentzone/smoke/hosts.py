@@ -2,6 +2,7 @@
 
 from uuid import uuid4
 
+from agentzone.cases.play import patiently
 from agentzone.client import AgentError, Client
 from agentzone.connection import Connection
 from agentzone.deployment import Deployment
@@ -34,7 +35,7 @@ def refuses_strangers(deployment: Deployment, host: Host) -> None:
 
 def streams_a_turn(deployment: Deployment, host: Host) -> None:
     client = deployment.client(host=host)
-    *events, last = client.stream("Hello", memory_scope=uuid4().hex[:16])
+    *events, last = patiently(lambda: client.stream("Hello", memory_scope=uuid4().hex[:16]))
     if not isinstance(last, Final):
         raise CheckFailedError(f"The turn ended with {last.model_dump_json()}")
     streamed = "".join(event.data for event in events if isinstance(event, Token))

@@ -145,6 +145,8 @@ def test_another_kind_of_server_is_named_as_such():
     with serving(lambda request: request.answer(200, "text/html", b"<p>Welcome")) as url:
         assert failure(Client(url, "token").invoke, "Hello").code == "BAD_RESPONSE"
         assert failure(Client(url, "token").ping).code == "BAD_RESPONSE"
+    with streaming(b"data: [DONE]\n\n") as url:
+        assert failure(Client(url, "token").invoke, "Hello").code == "BAD_RESPONSE"
 
 
 def test_users_share_no_cookies_and_learn_how_long_to_wait():

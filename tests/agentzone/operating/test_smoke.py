@@ -6,9 +6,10 @@ import pytest
 
 from agentzone.local.model import ToolUse
 from agentzone.local.record import Record
-from agentzone.smoke import hosts, run_smoke
+from agentzone.smoke import hosts
 from agentzone.smoke.play import opening_prompts, play
 from agentzone.smoke.report import CheckFailedError, CheckSkippedError
+from agentzone.smoke.run import run_smoke
 from agentzone.smoke.scenario import Scenario, load_scenarios
 from tests.agentzone.front_door import serving
 from tests.project import AGENT, ENVIRONMENTS, copy_shipped
