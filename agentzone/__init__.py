@@ -4,14 +4,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from agentzone.client import Client
+    from agentzone.client import AgentError, Client
     from stacks import AccountStack, LandingZone
     from zonespec import ConfigError, load_zone
 
-__all__ = ["AccountStack", "Client", "ConfigError", "LandingZone", "load_zone"]
+__all__ = ["AccountStack", "AgentError", "Client", "ConfigError", "LandingZone", "load_zone"]
 
 _HOMES = {
     "AccountStack": "stacks",
+    "AgentError": "agentzone.client",
     "Client": "agentzone.client",
     "ConfigError": "zonespec",
     "LandingZone": "stacks",
