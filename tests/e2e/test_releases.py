@@ -7,6 +7,8 @@ import json
 import os
 import re
 import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 import yaml
@@ -44,7 +46,7 @@ def run_workflow_step(shop, workflow, step_name, **variables):
         for step in job["steps"]
         if step.get("name") == step_name
     ]
-    path = os.pathsep.join([os.path.dirname(AGENTZONE[0]), os.environ["PATH"]])  # noqa: PTH120
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     variables |= {"ZONE": "local", "RUNNER_TEMP": str(shop.root.parent), "PATH": path}
     command = ["bash", "-e", "-c", step["run"]]
     return subprocess.run(command, cwd=shop.root, env=os.environ | variables, capture_output=True, text=True)

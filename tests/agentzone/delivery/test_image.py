@@ -101,7 +101,9 @@ def test_build_asks_for_one_arm64_archive_of_the_service_and_agents(docker, proj
     digest = write_archive(tmp_path / "made.tar")
     docker(f"""
         [ "$2" = inspect ] && echo 'Platforms: linux/amd64, linux/arm64' && exit
-        for argument; do case $argument in --output=type=oci,dest=*) cp {tmp_path}/made.tar "${{argument#*dest=}}";; esac; done
+        for argument; do
+          case $argument in --output=type=oci,dest=*) cp {tmp_path}/made.tar "${{argument#*dest=}}";; esac
+        done
         (echo "$@"; cd "$argument" && find .) > {tmp_path}/seen
     """)
 
