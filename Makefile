@@ -5,7 +5,7 @@ LOCK := .venv/bin/uv pip compile --quiet --no-header --no-annotate --universal -
 
 include project.mk
 
-.PHONY: docs image lock
+.PHONY: docs image install-check lock
 
 .venv/installed: pyproject.toml
 
@@ -13,7 +13,7 @@ include project.mk
 lint::
 	.venv/bin/lint-imports
 	.venv/bin/mypy app.py agentzone benchmarks constructs_lib scripts service stacks zonespec
-	for file in lambda_src/*/handler.py agentzone/scaffold/tool/handler.py config/agents/*/tools.py; do \
+	for file in lambda_src/*/handler.py agentzone/scaffold/tool/handler.py config/agents/*/*.py; do \
 	  MYPYPATH=lambda_src:$$(dirname $$file) .venv/bin/mypy $$file || exit; \
 	done
 
@@ -22,6 +22,9 @@ docs: setup
 
 image: setup
 	.venv/bin/pytest tests/image/check_image.py
+
+install-check: setup
+	.venv/bin/pytest tests/install/check_install.py
 
 lock:
 	$(LOCK) service/requirements.in requirements/cli.in requirements/dev.in -o requirements/dev.txt
