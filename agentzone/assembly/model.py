@@ -36,7 +36,7 @@ class Resource:
         """What a person would call it within its stack. A logical id that CDK made ends in a hash."""
         if not re.search(r"[0-9A-F]{8}$", self.logical_id):
             return self.logical_id
-        return self.path.partition("/")[2].removesuffix("/Resource")
+        return self.path.partition("/")[2].removesuffix("/Resource").removesuffix("/Default")
 
     def all(self, path: str) -> list[Any]:
         return find(self.properties, path)

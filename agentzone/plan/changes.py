@@ -82,6 +82,7 @@ def _update(old: Resource, new: Resource, assembly: Assembly, replaced: dict[str
         return tuple(p for p in paths if not _same(old.all(p), new.all(p)) or _mentions(new.all(p), among))
 
     def change(action: Action, paths: tuple[str, ...], certain: bool = True) -> Change:
+        paths = tuple(path for path in paths if path.rpartition(".")[0] not in paths)
         mentioned = assembly.referenced([new.all(path) for path in paths])
         return Change(action, new, old, paths, tuple(r for r in mentioned if r.id in replaced), certain)
 

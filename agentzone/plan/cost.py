@@ -8,7 +8,7 @@ from agentzone.assembly.values import number
 from agentzone.plan import prices
 
 # Settings that give a type that is otherwise free, or priced by use, a standing charge that the table lacks.
-STANDING_CHARGES = {
+STANDING_CHARGES: dict[str, tuple[str, set[object]]] = {
     "AWS::ApiGateway::Stage": ("CacheClusterEnabled", {True}),
     "AWS::ECS::Cluster": ("ClusterSettings.Value", {"enabled", "enhanced"}),
     "AWS::SSM::Parameter": ("Tier", {"Advanced"}),
@@ -76,7 +76,8 @@ def _tasks(service: Resource, assembly: Assembly) -> float | None:
     arm = task.get("RuntimePlatform.CpuArchitecture") == "ARM64"
     vcpu, gb = (prices.ARM_VCPU, prices.ARM_GB) if arm else (prices.X86_VCPU, prices.X86_GB)
     public = service.get("NetworkConfiguration.AwsvpcConfiguration.AssignPublicIp") == "ENABLED"
-    return count * ((cpu * vcpu.monthly + memory * gb.monthly) / 1024 + public * prices.PUBLIC_ADDRESS.monthly)
+    address = prices.PUBLIC_ADDRESS.monthly if public else 0
+    return count * ((cpu * vcpu.monthly + memory * gb.monthly) / 1024 + address)
 
 
 def _has_standing_charge(resource: Resource) -> bool:

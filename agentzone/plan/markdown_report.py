@@ -1,7 +1,7 @@
 """A plan as a pull request's summary."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from agentzone.plan import wording
 from agentzone.plan.plan import Plan
@@ -39,7 +39,7 @@ def _dangers(plan: Plan) -> Iterator[str]:
         yield ""
 
 
-def _table(heading: tuple[str, ...], rows: list[tuple[str, str, str, str]]) -> list[str]:
+def _table(heading: tuple[str, ...], rows: Sequence[tuple[str, ...]]) -> list[str]:
     return [f"| {' | '.join(map(_text, row))} |" for row in (heading, ("---",) * len(heading), *rows)]
 
 

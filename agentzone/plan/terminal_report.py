@@ -1,8 +1,6 @@
 """A plan in the terminal. What matters most comes last, where the cursor stops."""
 
 from rich.console import Console
-from rich.padding import Padding
-from rich.table import Column, Table
 from rich.text import Text
 
 from agentzone.plan import wording
@@ -54,12 +52,15 @@ def show_dangers(plan: Plan, console: Console) -> None:
 
 def _show_cost(plan: Plan) -> None:
     out.print("\nIdle cost a month", style="bold")
-    amounts = [Column(justify="right", no_wrap=True) for _ in range(2)]
-    table = Table.grid(Column(no_wrap=True), Column(style="dim", overflow="fold"), *amounts, padding=(0, 2))
-    for row in wording.cost_rows(plan):
-        change = Text(row.change, "red" if row.change.startswith("+") else "green")
-        table.add_row(row.kind, row.names, row.monthly, change, style=None if row.names else "bold")
-    out.print(Padding(table, (0, 0, 0, 2), expand=False), soft_wrap=False)
+    rows = wording.cost_rows(plan)
+    width = max(len(row.kind) for row in rows)
+    change_width = max(len(row.change) for row in rows)
+    for row in rows:
+        amount = (f"  {row.kind:{width}} {row.monthly:>9}", "" if row.names else "bold")
+        change = (f" {row.change:>{change_width}}", "red" if row.change.startswith("+") else "green")
+        line = Text.assemble(amount, change, (f"  {row.names}", "dim"))
+        line.rstrip()
+        out.print(line)
     out.print()
     paragraph(out, f"Priced by use: {wording.priced_by_use(plan)}.", indent=2, style="dim")
     if unpriced := wording.unpriced(plan):

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from agentzone.assembly import Resource
 from agentzone.plan import prices
-from agentzone.plan.changes import Change
+from agentzone.plan.changes import Action, Change
 from agentzone.plan.plan import Plan
 
-SIGNS = {"add": "+", "change": "~", "replace": "±", "remove": "-", "abandon": "!"}
+SIGNS: dict[Action, str] = {"add": "+", "change": "~", "replace": "±", "remove": "-", "abandon": "!"}
 PRICE_NOTE = f"List prices for {prices.REGION} as of {prices.DATE}, before any free tier."
 NOUNS = {
     "ApplicationAutoScaling::ScalingPolicy": "Scaling alarms",
@@ -76,7 +76,7 @@ def cost_rows(plan: Plan) -> list[CostRow]:
 
 def priced_by_use(plan: Plan) -> str:
     counts = Counter(kind(resource) for resource in plan.cost_after.by_use)
-    listed = [name if count == 1 else f"{count} of {name}" for name, count in sorted(counts.items())]
+    listed = [name if count == 1 else f"{name} ({count})" for name, count in sorted(counts.items())]
     return ", ".join(["model tokens", *listed])
 
 
