@@ -11,6 +11,7 @@ from typing import Any
 from agentzone.local.keywords import scores
 from agentzone.local.model import Json, ToolUse, blocks
 from agentzone.local.script import FLAGS, Rule, Script, expression, template
+from agentzone.terminal import err
 from zonespec import ConfigError, read_yaml
 
 STRUCTURED_OUTPUT_TOOL = "structured_output"
@@ -41,6 +42,9 @@ class ScriptedModel:
             answer = f"The scripted model cannot read its script. {error}"
         except Exception as error:  # A template can raise anything that an expression can.
             answer = f"The scripted model could not follow {file}: {error}"
+        if isinstance(answer, str) and _answer_tool(request):
+            # The caller will hear only that the output was not valid.
+            err.print(answer, style="yellow")
         for piece in re.findall(r"\S+\s*", answer) if isinstance(answer, str) else [answer]:
             yield piece
 
@@ -54,18 +58,26 @@ def _follow(script: Script, request: Json) -> str | ToolUse | None:
     values = _conversation(request)
     for name, text in script.variables.items():
         values[name] = expression(text)(values)
-    config = request.get("toolConfig", {})
-    tools = {tool["toolSpec"]["name"]: tool["toolSpec"] for tool in config.get("tools", []) if "toolSpec" in tool}
-    forced = config.get("toolChoice", {}).get("tool", {}).get("name")
-    answer_tool = forced or (STRUCTURED_OUTPUT_TOOL if STRUCTURED_OUTPUT_TOOL in tools else None)
+    answer_tool = _answer_tool(request)
     for rule in script.rules:
         found = re.search(rule.when, values["prompt"], FLAGS)
         if not found or (rule.output if answer_tool else rule.reply) is None:
             continue
         with_groups = values | found.groupdict("")
         if rule.provided is None or expression(rule.provided)(with_groups):
-            return _next_step(rule, with_groups, tools, answer_tool)
+            return _next_step(rule, with_groups, _tools(request), answer_tool)
     return None
+
+
+def _tools(request: Json) -> Json:
+    offered = request.get("toolConfig", {}).get("tools", [])
+    return {tool["toolSpec"]["name"]: tool["toolSpec"] for tool in offered if "toolSpec" in tool}
+
+
+def _answer_tool(request: Json) -> str | None:
+    """The tool through which the request wants structured output, if it does."""
+    forced = request.get("toolConfig", {}).get("toolChoice", {}).get("tool", {}).get("name")
+    return forced or (STRUCTURED_OUTPUT_TOOL if STRUCTURED_OUTPUT_TOOL in _tools(request) else None)
 
 
 def _next_step(rule: Rule, values: Json, tools: Json, answer_tool: str | None) -> str | ToolUse:

@@ -187,3 +187,9 @@ def test_support_recalls_only_what_the_service_gave_it(shipped):
 
     assert "Ann" in shipped("support").say(memory, "What's my name?")
     assert "nothing saved" in shipped("support").say("What's my name?")
+
+
+def test_structured_output_with_no_rule_is_explained_in_the_terminal(scripted, capsys):
+    scripted("rules: [{reply: Hello.}]", {"structured_output": {}}).say("Ann")
+
+    assert "no rule in config/agents/helper/script.yaml" in capsys.readouterr().err
