@@ -13,7 +13,8 @@ from agentzone.check.rules import RULES
 from agentzone.errors import InputError
 from agentzone.local.record import ENV as LOCAL
 from agentzone.terminal import step
-from zonespec import ConfigError, Problem, load_zone
+from agentzone.validation import validate_project
+from zonespec import Problem
 
 CONFIG = "Config"
 
@@ -22,10 +23,10 @@ def check_environment(env: str, *, online: bool) -> list[Section]:
     """Check the project in the current folder. Nothing else runs if its config is wrong."""
     if online and env == LOCAL:
         raise InputError(f"--online asks an AWS account, and {LOCAL} has none. Pass another --env.")
-    try:
-        zone = load_zone(env=env)
-    except ConfigError as error:
-        return [Section(CONFIG, "nothing else was checked", list(map(_config, error.problems)))]
+    validation = validate_project(env)
+    if validation.problems:
+        return [Section(CONFIG, "nothing else was checked", list(map(_config, sorted(validation.problems))))]
+    [zone] = validation.zones
     session = open_session(zone) if online else None
     packs = zone.environment.compliance
     # That variable would turn CDK's validation off.
