@@ -4,10 +4,11 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from zonespec.company import DEFAULT_QUALIFIER, Issuer, KeyArn, Policy, Qualifier, RoleName, Tags
 from zonespec.evaluation import Evaluation
 from zonespec.fields import Arn, HttpUrl, LowerCase, Section, Text, between, matching
 from zonespec.github import GitHub
-from zonespec.network import DEFAULT_ZONE_IDS, Domain, Fargate, Network
+from zonespec.network import RUNTIME_ZONE_IDS, Domain, Fargate, Network
 
 Host = Literal["fargate", "runtime"]
 
@@ -85,7 +86,7 @@ class Environment(Section):
     """Where the service runs. Commands use the first unless told otherwise."""
     account: Annotated[str, matching(r"\d{12}", "a 12-digit AWS account id")] | None = None
     """The AWS account. Unset means that of the current credentials."""
-    region: LowerCase[Annotated[str, matching(r"[a-z]{2}-[a-z]+-\d", "a commercial region such as us-east-1")]]
+    region: LowerCase[Annotated[str, matching(r"(?!cn)[a-z]{2}-[a-z]+-\d", "a commercial region such as us-east-1")]]
     """The AWS region."""
     agents: Annotated[list[Text], Field(min_length=1)] | None = None
     """The agents to deploy. Unset means all."""
@@ -97,6 +98,15 @@ class Environment(Section):
     """Put AWS WAF on the load balancer. The default is true when protected."""
     customer_managed_key: bool = False
     """Encrypt with a KMS key of the environment's own. Decide before the first deploy. True when protected."""
+    key_arn: KeyArn | None = None
+    """An existing KMS key to encrypt with instead. Decide before the first deploy."""
+    issuer: Issuer | None = None
+    permissions_boundary: Policy | None = None
+    """The managed policy to set as the boundary of every role that is created."""
+    roles: dict[Text, RoleName] = {}
+    """Existing roles to use, and never change. `agentzone roles` prints their keys and the policies they need."""
+    bootstrap_qualifier: Qualifier = DEFAULT_QUALIFIER
+    """What `cdk bootstrap --qualifier` was given in this account and region."""
     domain: Domain | None = None
     network: Network = Network()
     fargate: Fargate = Fargate()
@@ -121,8 +131,8 @@ class Environment(Section):
     """Warn as the environment's tagged spending nears this."""
     compliance: list[LowerCase[Literal["hipaa", "nist", "pci"]]] = []
     """Further cdk-nag rule packs, whose findings `agentzone check` lists."""
-    tags: dict[Text, str] = {}
-    """Tags for every resource, besides `project` and `environment`."""
+    tags: Tags = {}
+    """Tags for every stack and resource. One named `project` or `environment`, in any case, replaces ours."""
 
     @field_validator("log_retention_days")
     @classmethod
@@ -139,10 +149,6 @@ class Environment(Section):
                 "has evaluation.online_sampling_percent, which scores traces; "
                 "add tracing: {destination: agentcore, include_prompts: true}"
             )
-        try:
-            self.evaluation.judge_model(self.region)
-        except ValueError as error:
-            raise ValueError(f"has an evaluation.judge that {error}") from None
         return self
 
     @property
@@ -155,14 +161,27 @@ class Environment(Section):
         return "fargate" in self.hosts or self.runtime_package == "image"
 
     @property
+    def runtime_in_vpc(self) -> bool:
+        return "runtime" in self.hosts and self.network.runtime_in_vpc
+
+    @property
+    def service_in_vpc(self) -> bool:
+        return "fargate" in self.hosts or self.runtime_in_vpc
+
+    @property
+    def has_public_load_balancer(self) -> bool:
+        return "fargate" in self.hosts and bool(self.domain) and not self.network.internal_only
+
+    @property
     def hosted_sign_in(self) -> bool:
         """Whether the user pool gets a sign-in page. Cognito refuses PrivateLink for a pool that has one."""
-        return not ("fargate" in self.hosts and self.network.egress == "endpoints")
+        private_link = self.network.egress == "endpoints" or "cognito-idp" in self.network.endpoints
+        return not (self.service_in_vpc and private_link)
 
     @property
     def zone_ids(self) -> list[str]:
-        """The Availability Zones of the VPC."""
-        return self.network.zone_ids or DEFAULT_ZONE_IDS.get(self.region, [])
+        """The Availability Zones of a new VPC."""
+        return self.network.zone_ids or RUNTIME_ZONE_IDS.get(self.region, [])[:2]
 
 
 ProjectName = Annotated[

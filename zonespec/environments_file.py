@@ -9,7 +9,7 @@ from typing import Any
 from zonespec.document import Document
 from zonespec.environment import PROTECTED_FLOOR, Environment, Project
 from zonespec.files import read_document
-from zonespec.network import NO_CLOUDFRONT_ORIGIN
+from zonespec.network import NO_CLOUDFRONT_ORIGIN, RUNTIME_ZONE_IDS
 from zonespec.problems import ConfigError, Problem, suggest
 from zonespec.reading import Reading
 from zonespec.variables import Variables
@@ -86,7 +86,11 @@ def _project_problems(config: Project, document: Document) -> Iterator[Problem]:
     for name, environment in config.environments.items():
         place = document.get("environments").get(name)
         yield from _weakened_defaults(name, environment, place)
-        yield from _zone_problems(environment, place)
+        yield from (_existing_vpc_problems if environment.network.vpc else _zone_problems)(environment, place)
+        yield from _region_problems(environment, place)
+        if environment.network.internal_only and "fargate" in environment.hosts and not environment.domain:
+            message = "an internal load balancer serves HTTPS under your own name; add domain: {name, certificate_arn}"
+            yield place.problem(("network", "internal_only"), message)
         if len(set(environment.hosts)) < len(environment.hosts):
             yield place.problem(("hosts",), "hosts names one host twice; remove the repeat")
 
@@ -100,6 +104,29 @@ def _weakened_defaults(name: str, environment: Environment, place: Document) -> 
                 yield place.problem(path, f"{name} is protected, which means {setting}; keep that, or add a reason")
 
 
+def _region_problems(environment: Environment, place: Document) -> Iterator[Problem]:
+    region = environment.region
+    certificate = environment.domain.certificate_arn if environment.domain else None
+    for path, arn in {("key_arn",): environment.key_arn, ("domain", "certificate_arn"): certificate}.items():
+        if arn and (other := arn.split(":")[3]) != region:
+            yield place.problem(path, f"{path[-1]} is in {other}; use one in {region}")
+    try:
+        environment.evaluation.judge_model(region)
+    except ValueError as error:
+        path = ("evaluation", "judge") if "judge" in environment.evaluation.model_fields_set else ("region",)
+        yield place.problem(path, f"evaluation.judge, {environment.evaluation.judge}, {error}")
+
+
+def _existing_vpc_problems(environment: Environment, place: Document) -> Iterator[Problem]:
+    network = environment.network
+    assert network.vpc
+    if environment.has_public_load_balancer and not network.vpc.public_subnet_ids:
+        message = "a domain makes the load balancer public; add public_subnet_ids, or set network.internal_only"
+        yield place.problem(("network", "vpc"), message)
+    for key in network.model_fields_set & {"cidr", "zone_ids"}:
+        yield place.problem(("network", key), f"{key} describes a new VPC, and vpc names an existing one; remove one")
+
+
 def _zone_problems(environment: Environment, place: Document) -> Iterator[Problem]:
     path, zones = ("network", "zone_ids"), environment.network.zone_ids
     if zones and len(set(zones)) < max(2, len(zones)):
@@ -107,5 +134,8 @@ def _zone_problems(environment: Environment, place: Document) -> Iterator[Proble
     if "fargate" in environment.hosts and not environment.domain:
         for zone in NO_CLOUDFRONT_ORIGIN.intersection(zones):
             yield place.problem(path, f"CloudFront cannot reach {zone}; choose another zone, or set a domain")
+    if environment.runtime_in_vpc and (offered := RUNTIME_ZONE_IDS.get(environment.region)):
+        for zone in set(zones).difference(offered):
+            yield place.problem(path, f"Runtime cannot use {zone}; choose from {', '.join(sorted(offered))}")
     if environment.zone_ids and environment.network.nat_gateways > len(environment.zone_ids):
         yield place.problem(("network", "nat_gateways"), "a zone takes one NAT gateway; lower it, or add a zone")

@@ -7,10 +7,11 @@ from typing import Any, Self
 
 from zonespec.environment import ServiceLimits, Tracing
 from zonespec.fields import Section
+from zonespec.users import COGNITO_GROUPS_CLAIM
 
 PREFIX = "AGENTZONE_"
 AGENT_PREFIX = f"{PREFIX}AGENT_"
-JSON_FIELDS = {"client_ids", "sign_in", "limits", "tracing", "variables"}
+JSON_FIELDS = {"client_ids", "audiences", "sign_in", "limits", "tracing", "variables"}
 
 
 class SignIn(Section):
@@ -48,8 +49,13 @@ class ServiceSettings(Section):
     variables: dict[str, str] = {}
     """The `${VAR}` values that the agents' files used at synth."""
     issuer: str
-    jwks_url: str
-    client_ids: list[str]
+    jwks_url: str | None = None
+    discovery_url: str | None = None
+    """Where to find `jwks_url`, when that is not set."""
+    client_ids: list[str] = []
+    audiences: list[str] = []
+    """When set, a token is judged by its audience and not by its client."""
+    groups_claim: str = COGNITO_GROUPS_CLAIM
     sign_in: SignIn | None = None
     leases_table: str
     """Keys `pk` and `sk`, both text, with `expires_at` as its time-to-live attribute."""

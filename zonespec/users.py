@@ -6,6 +6,7 @@ from zonespec.fields import LowerCase, matching
 
 SMOKE_USER = "smoke"
 DEMO_USERS = ("gold", "silver")
+COGNITO_GROUPS_CLAIM = "cognito:groups"
 
 CHAT_PORT = 8765
 CHAT_URL = f"http://localhost:{CHAT_PORT}/"

@@ -45,7 +45,7 @@ class Zone:
     @property
     def users(self) -> list[str]:
         """The users that a deploy creates."""
-        return deployed_users(protected=self.environment.protected)
+        return [] if self.environment.issuer else deployed_users(protected=self.environment.protected)
 
     @property
     def groups(self) -> list[str]:
@@ -84,7 +84,7 @@ class Zone:
 
     @property
     def needs_vpc(self) -> bool:
-        return "fargate" in self.environment.hosts or any(target.config.vpc for target in self.targets.values())
+        return self.environment.service_in_vpc or any(target.config.vpc for target in self.targets.values())
 
     @property
     def longest_turn_seconds(self) -> float:
