@@ -6,7 +6,7 @@ from agentzone.assembly import Assembly
 from agentzone.delivery.deploy import open_stacks
 from agentzone.delivery.stacks import Stacks
 from agentzone.errors import InputError
-from agentzone.terminal import step
+from agentzone.terminal import err, step
 from zonespec.zone import Zone
 
 
@@ -27,6 +27,8 @@ def destroy(stacks: Stacks) -> list[str]:
     """Returns what is left behind."""
     assembly = stacks.synthesize()
     stacks.settle()
+    if stacks.zone.environment.network.runtime_in_vpc:
+        err.print("Runtime's network interfaces can hold the network stack for 8 hours. If it fails, run this later.")
     with step(f"Destroying {', '.join(reversed(assembly.stacks))}") as progress:
         stacks.cdk.destroy(assembly.folder, "--all", progress=progress)
     return list(_left_behind(stacks, assembly))
@@ -38,7 +40,7 @@ def _left_behind(stacks: Stacks, assembly: Assembly) -> Iterator[str]:
     for resource in assembly.resources():
         if resource.declaration.get("DeletionPolicy", "").startswith("Retain"):
             yield f"{resource.label} ({resource.type}), which is retained"
-    if stacks.zone.environment.customer_managed_key:
+    if stacks.zone.environment.customer_managed_key and not stacks.zone.environment.key_arn:
         yield "The KMS key, until its waiting period ends"
     yield f"The log groups of CDK's own functions, under /aws/lambda/{stacks.zone.config.project}-{stacks.zone.env}-"
     yield "The stack CDKToolkit, with the images and bundles that were uploaded to it: `npx cdk gc --unstable=gc`"

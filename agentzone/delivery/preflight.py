@@ -1,22 +1,23 @@
 """What would stop a deploy to AWS minutes in, refused at once with the fix."""
 
+import os
 from collections.abc import Iterator
 
 import boto3
 
+from agentzone.deployment import TOKEN_VARIABLE
 from agentzone.errors import InputError
+from zonespec.company import DEFAULT_QUALIFIER
 from zonespec.github import PLACEHOLDER_IDS, role_name
 from zonespec.problems import ConfigError, Problem
 from zonespec.zone import Zone
-
-BOOTSTRAP_VERSION = "/cdk-bootstrap/hnb659fds/version"
 
 
 def refuse_placeholders(zone: Zone, *, account_stack: bool = False) -> None:
     """Needs no credentials, so it comes first."""
     problems = [*_account_problems(zone, required=account_stack), *_repository_problems(zone)]
     domain = zone.environment.domain
-    if domain and not account_stack and set(domain.zone_id[1:]) == {"0"}:
+    if domain and domain.zone_id and not account_stack and set(domain.zone_id[1:]) == {"0"}:
         fix = "put in your hosted zone (`aws route53 list-hosted-zones`), or remove `domain` to use CloudFront"
         message = f"{domain.zone_id} is a placeholder; {fix}"
         problems.append(zone.document.problem(("environments", zone.env, "domain", "zone_id"), message))
@@ -25,13 +26,16 @@ def refuse_placeholders(zone: Zone, *, account_stack: bool = False) -> None:
 
 
 def require_bootstrap(aws: boto3.Session, zone: Zone) -> None:
-    ssm = aws.client("ssm")
+    ssm, qualifier = aws.client("ssm"), zone.environment.bootstrap_qualifier
     try:
-        ssm.get_parameter(Name=BOOTSTRAP_VERSION)
+        ssm.get_parameter(Name=f"/cdk-bootstrap/{qualifier}/version")
     except ssm.exceptions.ParameterNotFound:
         target = f"aws://{aws.client('sts').get_caller_identity()['Account']}/{zone.environment.region}"
+        command = f"npx cdk bootstrap {target}"
+        if qualifier != DEFAULT_QUALIFIER:
+            command += f" --qualifier {qualifier} --toolkit-stack-name CDKToolkit-{qualifier}"
         raise InputError(
-            f"{target} is not bootstrapped for CDK. Once, as an administrator, run:\n  npx cdk bootstrap {target}"
+            f"{target} is not bootstrapped for CDK. Once, as an administrator, run:\n  {command}"
         ) from None
 
 
@@ -46,6 +50,14 @@ def require_pipeline_roles(aws: boto3.Session, zone: Zone) -> None:
                 f"GitHub releases to {zone.env}, but the account has no role {name}. Once, as an administrator, run:\n"
                 f"  agentzone deploy --env {zone.env} --scope account"
             ) from None
+
+
+def require_test_user(zone: Zone) -> None:
+    """Without one, a sound release would be deployed, fail its smoke tests and be rolled back."""
+    issuer = zone.environment.issuer
+    if issuer and not (issuer.smoke_client_arn or os.environ.get(TOKEN_VARIABLE)):
+        message = f"smoke tests and evals cannot sign in; add smoke_client_arn, or put a token in {TOKEN_VARIABLE}"
+        raise ConfigError([zone.document.problem(("environments", zone.env, "issuer"), message)])
 
 
 def _account_problems(zone: Zone, *, required: bool) -> Iterator[Problem]:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from agentzone.delivery.deploy import FAILURES, Delivery, begin
 from agentzone.delivery.history import Record
+from agentzone.delivery.preflight import require_test_user
 from agentzone.delivery.rollback import KEPT, restore
 from agentzone.deployment import Deployment
 from agentzone.errors import AgentzoneError
@@ -26,6 +27,7 @@ def release(zone: Zone, archive: Path | None = None, allowed_losses: Sequence[st
     # A mistake in smoke.yaml or evals.yaml should not wait for a deploy to show itself.
     load_scenarios(zone)
     select(zone)
+    require_test_user(zone)
     with begin("release", zone, archive, allowed_losses) as delivery:
         history, record = delivery.history, delivery.record
         last_good = history.last_good()

@@ -69,6 +69,14 @@ def support_line(shop):
     return re.search(r"1-800[\d-]+", shop.say("Write me a poem about autumn.").output_text)[0]
 
 
+def assert_earlier_session_and_ticket_are_intact(shop):
+    """Call it before an edit is undone: at any save, `dev` restarts the service on the working tree."""
+    session, ticket = shop.earlier
+    [turn] = shop.deployment.client("gold").transcript(session)
+    assert ticket in turn.output_text
+    assert shop.table("tickets").get_item(Key={"ticketId": ticket})["Item"]["status"] == "OPEN"
+
+
 def test_a_first_release_that_fails_has_nothing_to_go_back_to(shop):
     with shop.edited(*BROKEN_TOOL):
         result = release(shop)
@@ -96,6 +104,7 @@ def test_a_broken_tool_fails_smoke_and_is_rolled_back(shop):
     with shop.edited(*BROKEN_TOOL):
         result = release(shop)
         _, ticket = file_a_bug(shop, "the wish list")
+        assert_earlier_session_and_ticket_are_intact(shop)
 
     assert result.returncode == 1
     assert "Smoke tests failed: faq: files a bug report" in result.stderr
@@ -107,6 +116,7 @@ def test_a_regressed_agent_fails_the_gate_and_is_rolled_back(shop):
     with shop.edited(*WRONG_NUMBER):
         result = release(shop)
         served = support_line(shop)
+        assert_earlier_session_and_ticket_are_intact(shop)
 
     assert result.returncode == 1
     assert "The eval gate failed: faq:" in result.stderr
@@ -135,14 +145,6 @@ def test_a_release_that_is_killed_is_undone_by_a_rollback(shop):
         ("rollback", "done"),
         ("release", "interrupted"),
     ]
-
-
-def test_sessions_and_tickets_outlive_the_rollbacks(shop):
-    session, ticket = shop.earlier
-
-    [turn] = shop.deployment.client("gold").transcript(session)
-    assert ticket in turn.output_text
-    assert shop.table("tickets").get_item(Key={"ticketId": ticket})["Item"]["status"] == "OPEN"
 
 
 def test_logs_show_one_session_or_one_target(shop):

@@ -3,6 +3,7 @@ import pytest
 from agentzone.delivery.deploy import deploy, deploy_account
 from agentzone.delivery.destroy import open_for_destroying
 from agentzone.delivery.preflight import refuse_placeholders, require_bootstrap, require_pipeline_roles
+from agentzone.delivery.release import release
 from agentzone.errors import InputError
 from tests.pipeline import fill_in
 from tests.project import ENVIRONMENTS, copy_shipped
@@ -49,6 +50,14 @@ def test_a_missing_bootstrap_gets_its_command(shipped, emulator):
 def test_missing_pipeline_roles_get_their_command(shipped, emulator):
     with pytest.raises(InputError, match="agentzone deploy --env staging --scope account"):
         require_pipeline_roles(emulator, fill_in(shipped).load("staging"))
+
+
+def test_a_release_that_could_not_sign_in_is_refused_before_it_deploys(project):
+    issuer = "    issuer: {url: 'https://login.example.com', audiences: [agents]}\n"
+    project.edit(ENVIRONMENTS, "[fargate]\n", f"[fargate]\n{issuer}")
+
+    with pytest.raises(ConfigError, match=r"environments.yaml:7: smoke tests and evals cannot sign in"):
+        release(project.load())
 
 
 def test_a_protected_environment_is_not_destroyed(shipped):
