@@ -1,12 +1,13 @@
 """Teaches ministack's CloudFormation the resource types that it refuses."""
 
+import json
 import uuid
 from collections.abc import Callable
 from typing import Any
 
 import bedrock_types
 from ministack.core.responses import get_account_id, get_region
-from ministack.services import lambda_svc
+from ministack.services import lambda_svc, secretsmanager
 from ministack.services.cloudformation import custom_resource, provisioners
 
 Properties = dict[str, Any]
@@ -115,6 +116,17 @@ def _secrets_by_arn(by_name: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def _secret_string(properties: Properties) -> str:
+    """ministack's own ignores most options, and can make a password with no digit, which Cognito refuses."""
+    options = properties.get("GenerateSecretString")
+    if options is None:
+        return str(properties.get("SecretString", ""))
+    password = str(json.loads(secretsmanager._get_random_password(options)[2])["RandomPassword"])
+    if template := options.get("SecretStringTemplate"):
+        return json.dumps(json.loads(template) | {options["GenerateStringKey"]: password})
+    return password
+
+
 def _run_python_custom_resources_only() -> None:
     """CDK's own custom resources are Node functions, which fail or hang here. They are recorded."""
     invoke = custom_resource.invoke_custom_resource
@@ -137,5 +149,6 @@ def install() -> None:
     handlers["AWS::SecretsManager::Secret"] = _secrets_by_arn(handlers["AWS::SecretsManager::Secret"])
     del handlers["AWS::CloudWatch::Alarm"]  # ministack refuses metric math, so alarms are recorded.
     provisioners._RESOURCE_HANDLERS = handlers
+    provisioners._sm_secret_string = _secret_string
     _run_python_custom_resources_only()
     bedrock_types.install()

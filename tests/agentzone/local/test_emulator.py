@@ -96,6 +96,18 @@ def test_ref_to_a_secret_is_its_arn_through_update_and_delete(emulator, stack):
         secrets.describe_secret(SecretId=arn)
 
 
+def test_a_generated_password_has_every_kind_of_character(emulator, stack):
+    options = {"PasswordLength": 3, "ExcludePunctuation": True}
+    secret = {"Type": "AWS::SecretsManager::Secret", "Properties": {"GenerateSecretString": options}}
+    names = [f"Secret{number}" for number in range(5)]
+    arns = stack.deploy(dict.fromkeys(names, secret), **{name: {"Ref": name} for name in names})
+    read = emulator.client("secretsmanager").get_secret_value
+
+    for arn in arns.values():
+        digit, upper, lower = sorted(read(SecretId=arn)["SecretString"])
+        assert (digit.isdigit(), upper.isupper(), lower.islower()) == (True, True, True)
+
+
 def test_a_memory_keeps_its_id_when_its_strategies_change(emulator, stack):
     def deploy(kind):
         properties = {"Name": "changing", "EventExpiryDuration": 30, "MemoryStrategies": [{kind: {"Name": "only"}}]}
