@@ -1,5 +1,6 @@
 """Reading users' text and YAML files, within limits and without YAML's guesses at types."""
 
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -17,8 +18,10 @@ MAX_CHARACTERS = 10 * MAX_FILE_BYTES
 NULL = "tag:yaml.org,2002:null"
 MERGE = "tag:yaml.org,2002:merge"
 
+NO_BREAK_SPACE = re.compile(r"^[ -]*(\w+:)?\u00a0", re.MULTILINE)
 SYNTAX_FIXES = {
     "'\\t'": "indent with spaces, not tabs",
+    "'`'": "remove the ``` lines of a Markdown code block, or quote a value that starts with `",
     "another document": "keep one document in the file, and remove the second ---",
     "mapping values are not allowed": "check the indentation, and quote a value that contains ': '",
     "unknown escape": "use single quotes around text with backslashes",
@@ -66,7 +69,7 @@ def read_document(path: Path, problems: list[Problem]) -> Document | None:
         node = yaml.compose(text, yaml.SafeLoader)
         return _Builder(path, problems).build(node) if node else Document({}, path, 0)
     except yaml.MarkedYAMLError as error:
-        problems.append(_syntax_problem(path, error))
+        problems.append(_invisible_space(path, text) or _syntax_problem(path, error))
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
         problems.append(Problem(path, line, "has a control character; remove it, and save the file as UTF-8"))
@@ -74,6 +77,13 @@ def read_document(path: Path, problems: list[Problem]) -> Document | None:
         problems.append(Problem(path, 0, f"is nested more than {MAX_DEPTH} deep; flatten it"))
     except OverflowError:
         problems.append(Problem(path, 0, "is too large once its aliases (*name) are expanded; use fewer"))
+    return None
+
+
+def _invisible_space(path: Path, text: str) -> Problem | None:
+    """Text copied from a web page has no-break spaces, on which YAML trips a line or more later."""
+    if found := NO_BREAK_SPACE.search(text):
+        return Problem(path, text.count("\n", 0, found.end()) + 1, "has a no-break space; retype it as a plain one")
     return None
 
 

@@ -56,27 +56,31 @@ def prompt_file(folder: Path, env: str, problems: list[Problem]) -> Path:
 
 def render_prompt(file: Path, values: dict[str, str], problems: list[Problem]) -> str:
     """The prompt with its variables filled in. A value is never read as a template itself."""
-    if (text := read_text(file, problems)) is None:
+    if (text := _read_filled(file, problems)) is None:
         return ""
-    if not text.strip():
-        problems.append(Problem(file, 0, "is empty; write the agent's instructions in it"))
     render = _render_jinja if file.suffix == ".j2" else _fill_placeholders
     return render(file, text, values, problems).strip()
 
 
 def read_variable_file(file: Path, problems: list[Problem]) -> str:
     """A file's text. JSON is checked and laid out afresh, so that how it was saved changes nothing."""
-    text = read_text(file, problems)
-    if text is None or file.suffix.lower() != ".json":
-        return (text or "").strip()
+    if (text := _read_filled(file, problems)) is None or file.suffix.lower() != ".json":
+        return text or ""
     try:
         return json.dumps(json.loads(text), indent=2, ensure_ascii=False)
     except json.JSONDecodeError as error:
-        fix = "look for a missing or extra comma, bracket or double quote"
+        fix = "check commas, brackets and double quotes, and remove any comment or ``` line"
         problems.append(Problem(file, error.lineno, f"is not valid JSON ({error.msg}); {fix}"))
     except (RecursionError, ValueError):
         problems.append(Problem(file, 0, "is nested too deeply or holds too long a number; simplify it"))
     return ""
+
+
+def _read_filled(file: Path, problems: list[Problem]) -> str | None:
+    text = read_text(file, problems)
+    if text is not None and not text.strip():
+        problems.append(Problem(file, 0, "is empty, so the agent would be told nothing; fill it in"))
+    return (text or "").rstrip() or None
 
 
 def _fill_placeholders(file: Path, text: str, values: dict[str, str], problems: list[Problem]) -> str:

@@ -78,11 +78,12 @@ def test_yaml_is_valid_in_one_of_the_files(block, tmp_path):
         return read_document(tmp_path / "example.yaml", [])
 
     example, problems = read(block), []
+    defaults = read(dict(FILES)[Environment]).merged(example.entries.pop("defaults", read("{}")))
     for model, rest in FILES:
         if example.entries.keys() <= model.model_fields.keys():
             whole = read(rest).merged(example)
             for name, environment in (environments := whole.get("environments").entries).items():
-                environments[name] = read(dict(FILES)[Environment]).merged(environment)
+                environments[name] = defaults.merged(environment)
             if whole.validate(model, problems):
                 return
     pytest.fail("\n".join(problem.message for problem in problems) or "No file has these keys.")

@@ -55,6 +55,8 @@ ALIAS_BOMB = "anything:\n  a0: &a0 [x, x]\n" + "".join(f"  a{n + 1}: &a{n + 1} [
     [
         ("text: a\nnumber: 1\ntext: b", 3, "text is already set on line 1"),
         ("anything:\n\ta: 1", 2, "indent with spaces"),
+        ("text:\u00a0a\nnumber: 1", 1, "no-break space"),
+        ("```yaml\ntext: a\n```", 1, "Markdown code block"),
         ("text: a: b", 1, "quote a value"),
         ('text: "open\nnumber: 1\n', 1, "close the quote"),
         ("text: a\n---\ntext: b", 2, "one document"),
