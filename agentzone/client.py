@@ -1,13 +1,15 @@
 """Calls the agents of a deployed environment, on either host."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, get_args
 from uuid import uuid4
 
 from agentzone.connection import AgentError, Connection, event_in
+from agentzone.errors import InputError
 from service.errors import ServiceError
 from service.events import (
     AgentDetails,
+    Decision,
     Error,
     Event,
     Final,
@@ -17,7 +19,12 @@ from service.events import (
     TranscriptTurn,
 )
 
-__all__ = ["AgentError", "Client"]
+if TYPE_CHECKING:
+    import boto3
+
+    from agentzone.harness import HarnessConnection
+
+__all__ = ["AgentError", "Client", "Decision"]
 
 EVENT_TYPES = {model.model_fields["type"].default: model for model in get_args(Event)}
 
@@ -27,15 +34,41 @@ class Client:
 
     `address` is the stack output `ServiceUrl` or `RuntimeArn`. `token` is the user's access token, or a function
     that returns a current one. `endpoint` names the Runtime endpoint. Every failure is an `AgentError`.
+
+    A managed harness's ARN takes no token. It is called with `aws`, or else the default AWS credentials, and offers
+    only `invoke`, `stream` and `stream_raw`.
     """
 
-    def __init__(self, address: str, token: str | Callable[[], str], *, endpoint: str = "live") -> None:
-        self._connection = Connection(address, token, endpoint)
+    def __init__(
+        self,
+        address: str,
+        token: str | Callable[[], str] = "",
+        *,
+        endpoint: str = "live",
+        aws: "boto3.Session | None" = None,
+    ) -> None:
+        self._connection: Connection | HarnessConnection
+        if not (address.startswith("arn:") and ":harness/" in address):
+            self._connection = Connection(address, token, endpoint)
+        elif token:
+            raise InputError("A harness takes AWS credentials and knows no user. Leave out the token.")
+        else:
+            from agentzone import harness  # Only this host needs boto3, which is slow to import.
+
+            self._connection = harness.HarnessConnection(address, aws)
 
     def invoke(
-        self, prompt: str, *, session_id: str | None = None, agent: str | None = None, memory_scope: str | None = None
+        self,
+        prompt: str | Decision,
+        *,
+        session_id: str | None = None,
+        agent: str | None = None,
+        memory_scope: str | None = None,
     ) -> Final:
-        """Play one turn and return its last event. Pass that event's `session_id` to go on."""
+        """Play one turn and return its last event. Pass that event's `session_id` to go on.
+
+        If the event has an `approval`, the turn is paused. Pass a `Decision` in place of a prompt to answer it.
+        """
         events = self.stream(prompt, session_id=session_id, agent=agent, memory_scope=memory_scope)
         [end] = (event for event in events if isinstance(event, Final | Error))
         if isinstance(end, Error):
@@ -43,7 +76,12 @@ class Client:
         return end
 
     def stream(
-        self, prompt: str, *, session_id: str | None = None, agent: str | None = None, memory_scope: str | None = None
+        self,
+        prompt: str | Decision,
+        *,
+        session_id: str | None = None,
+        agent: str | None = None,
+        memory_scope: str | None = None,
     ) -> Iterator[Event]:
         """The turn's events as they happen, ending with `Final` or `Error`. Unknown kinds are left out."""
         frames = self.stream_raw(prompt, session_id=session_id, agent=agent, memory_scope=memory_scope)
@@ -53,14 +91,20 @@ class Client:
         )
 
     def stream_raw(
-        self, prompt: str, *, session_id: str | None = None, agent: str | None = None, memory_scope: str | None = None
+        self,
+        prompt: str | Decision,
+        *,
+        session_id: str | None = None,
+        agent: str | None = None,
+        memory_scope: str | None = None,
     ) -> Iterator[bytes]:
         """The turn's server-sent events, unchanged, for a backend to pass on.
 
         A refusal is raised by this call, while the backend can still choose its own status.
         """
+        asked = {"approval": prompt.model_dump()} if isinstance(prompt, Decision) else {"prompt": prompt}
         return self._connection.stream(
-            {"prompt": prompt, "session_id": session_id or str(uuid4()), "agent": agent, "memory_scope": memory_scope}
+            {**asked, "session_id": session_id or str(uuid4()), "agent": agent, "memory_scope": memory_scope}
         )
 
     def structured(self, prompt: str, schema: Mapping[str, Any], *, agent: str | None = None) -> Any:

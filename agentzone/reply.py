@@ -9,14 +9,16 @@ from agentzone.client import AgentError, Client
 from agentzone.errors import InputError
 from agentzone.listing import printable
 from agentzone.terminal import err
-from service.events import Error, Event, Final, GuardrailEvent, Token, ToolUpdate
+from service.events import Approval, Control, Decision, Error, Event, Final, GuardrailEvent, Token, ToolUpdate
 from zonespec import ConfigError, Problem
 from zonespec.files import read_text
 
-TOOL_MARKS = {"running": "…", "success": "✓", "error": "✗"}
+TOOL_MARKS = {"waiting": "?", "running": "…", "success": "✓", "error": "✗"}
 
 
-def print_turn(client: Client, prompt: str, session: str | None, agent: str | None, *, as_json: bool) -> None:
+def print_turn(
+    client: Client, prompt: str | Decision, session: str | None, agent: str | None, *, as_json: bool
+) -> None:
     """Stream one turn. Ctrl-C cancels it, since the service would otherwise finish it unseen."""
     session = session or str(uuid4())
     screen = _Screen()
@@ -60,7 +62,15 @@ class _Screen:
                 print(printable(text), end="", flush=True)
                 self.mid_line = not text.endswith("\n")
             case ToolUpdate(tool=tool):
-                self._note(f"{TOOL_MARKS[tool.status]} {tool.name}")
+                self._note(f"{TOOL_MARKS[tool.status]} {f'{tool.agent}: ' if tool.agent else ''}{tool.name}")
+            case Control(target=target):
+                self._note(f"→ {target}")
+            case Approval(tools=tools):
+                for call in tools:
+                    self._note(f"? {call.name} {json.dumps(call.arguments, ensure_ascii=False)}", "yellow")
+            case Final(approval=Approval(id=approval)):
+                answer = f"--session {event.session_id} --approve {approval}"
+                self._note(f"Waiting for approval. To answer: {answer}, or --refuse with the same id")
             case GuardrailEvent():
                 self._note(f"! guardrail {event.action} in {event.source}: {', '.join(event.findings)}", "yellow")
             case Final():

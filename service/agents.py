@@ -1,22 +1,24 @@
 """The agents that this process serves, each joined to its deployed resources."""
 
 import asyncio
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from botocore.config import Config
 
-from service import memory
+from service import memory, verification
 from service.aws import Clients
 from service.errors import ServiceError
-from service.events import AgentDetails, AgentSummary
+from service.events import AgentDetails, AgentSummary, Outcome
 from service.guardrail import Guardrail
 from service.model import StreamingModel
 from service.tools.toolbox import Toolbox
 from zonespec import Agent, load_agents
 from zonespec.problems import suggest
 from zonespec.settings import AgentResources, ServiceSettings
+from zonespec.team_entries import RouterConfiguration
 from zonespec.tool_entries import Authority
 
 # A Bedrock guardrail can deny named topics, but cannot deny every topic but one.
@@ -35,6 +37,22 @@ class DeployedAgent:
     memory: memory.Memory | None
     toolbox: Toolbox
     clients: Clients
+    team: Mapping[str, "DeployedAgent"] = field(repr=False, compare=False)
+    """All the agents that were loaded with it, so that a reload does not change them in mid-turn."""
+
+    def outcome(self) -> Outcome:
+        """A blank one."""
+        return Outcome(agent=self.definition.id, model=self.model_label)
+
+    @property
+    def routes(self) -> bool:
+        return self.definition.config.router_configuration is not None
+
+    @property
+    def rules(self) -> RouterConfiguration:
+        """Only a router has them."""
+        assert self.definition.config.router_configuration
+        return self.definition.config.router_configuration
 
     async def model(self) -> StreamingModel:
         agent = self.definition
@@ -59,9 +77,9 @@ class DeployedAgent:
 
     @cached_property
     def authorities(self) -> dict[str, Authority]:
-        return {
-            tool.name: tool.authoritative for tool in self.definition.config.tool_configuration if tool.authoritative
-        }
+        config = self.definition.config
+        own = {tool.name: tool.authoritative for tool in config.tool_configuration if tool.authoritative}
+        return own | {entry.tool_name: verification.SUB_AGENT for entry in config.sub_agent_configuration}
 
     @property
     def summary(self) -> AgentSummary:
@@ -94,7 +112,8 @@ class Agents:
                 ids=[resources.id for resources in settings.agents],
                 variables=settings.variables,
             )
-            agents = {found.id: self._join(definitions[found.id], found) for found in settings.agents}
+            agents: dict[str, DeployedAgent] = {}
+            agents |= {found.id: self._join(definitions[found.id], found, agents) for found in settings.agents}
             await self.toolbox.prepare(definitions.values())
             self._agents = agents
 
@@ -110,17 +129,19 @@ class Agents:
 
     def describe(self, agent_id: str | None) -> AgentDetails:
         agent = self.get(agent_id)
+        config = agent.definition.config
         return AgentDetails(
             **dict(agent.summary),
             model=agent.model_label,
-            tools=[tool.name for tool in agent.definition.config.tool_configuration],
+            tools=[tool.name for tool in config.tool_configuration]
+            + [entry.tool_name for entry in config.sub_agent_configuration],
             guardrail=agent.guardrail.config.mode if agent.guardrail else None,
             memory=agent.memory is not None,
             default_agent=self._settings.default_agent,
             agents=[other.summary for other in self._agents.values()],
         )
 
-    def _join(self, agent: Agent, resources: AgentResources) -> DeployedAgent:
+    def _join(self, agent: Agent, resources: AgentResources, team: Mapping[str, DeployedAgent]) -> DeployedAgent:
         config, settings = agent.config, self._settings
         store = config.session_manager_configuration.type
         for needed, resource, name in (
@@ -139,4 +160,5 @@ class Agents:
             memory=self.memory if config.memory_configuration else None,
             toolbox=self.toolbox,
             clients=self._clients,
+            team=team,
         )

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import boto3
 from botocore.config import Config
+from botocore.exceptions import ConnectionError as NotConnectedError
 
 T = TypeVar("T")
 
@@ -22,6 +23,7 @@ class Clients:
 
     def __init__(self, region: str, connections: int) -> None:
         self._session = boto3.Session(region_name=region)
+        self._session.events.register("needs-retry.bedrock-agentcore.InvokeCodeInterpreter", _only_if_it_never_ran)
         self._config = Config(
             max_pool_connections=connections,
             connect_timeout=3,
@@ -50,3 +52,9 @@ class Clients:
                 self._clients[name] = build(self._session, self._config)
             built: T = self._clients[name]
             return built
+
+
+def _only_if_it_never_ran(response: Any, caught_exception: Exception | None, **_: Any) -> bool | None:
+    """A program that outlasts the read timeout is still running. False vetoes a retry; None leaves it to botocore."""
+    throttled = response is not None and response[0].status_code == 429
+    return None if throttled or isinstance(caught_exception, NotConnectedError) else False

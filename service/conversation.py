@@ -7,7 +7,7 @@ from typing import Any, cast
 from strands.models import Model
 from strands.types.content import Messages
 
-from service.events import Usage
+from service.budget import Budget
 from service.model import MODEL_FAILURES
 from service.sessions.record import Window
 from zonespec.agent import ConversationConfiguration
@@ -29,7 +29,7 @@ def to_messages(window: Window) -> Messages:
     return cast(Messages, messages)
 
 
-async def fit(window: Window, config: ConversationConfiguration, model: Model, usage: Usage) -> None:
+async def fit(window: Window, config: ConversationConfiguration, model: Model, budget: Budget) -> None:
     """Drop or summarize the oldest turns. Turns go whole, so a tool call never loses its result."""
     kept = size = 0
     for turn in reversed(window.turns):
@@ -43,7 +43,7 @@ async def fit(window: Window, config: ConversationConfiguration, model: Model, u
         if sum(map(len, older)) < config.window_size / 2:
             return
         try:
-            window.summary = await _summarize(window.summary, older, model, usage) or window.summary
+            window.summary = await _summarize(window.summary, older, model, budget) or window.summary
         except MODEL_FAILURES:
             logger.warning("The summary is put off until the next turn", exc_info=True)
             return
@@ -58,18 +58,16 @@ def halve(window: Window, messages: Messages) -> bool:
     return size > 0
 
 
-async def _summarize(summary: str, turns: list[Any], model: Model, usage: Usage) -> str:
+async def _summarize(summary: str, turns: list[Any], model: Model, budget: Budget) -> str:
     text = json.dumps({"earlier_summary": summary, "turns": turns}, ensure_ascii=False)
     parts = []
     async for chunk in model.stream([{"role": "user", "content": [{"text": text}]}], None, SUMMARY_PROMPT):
         parts.append(chunk.get("contentBlockDelta", {}).get("delta", {}).get("text", ""))
         if "metadata" in chunk:
-            count(usage, chunk["metadata"]["usage"])
+            count(budget, chunk["metadata"]["usage"])
     return "".join(parts).strip()
 
 
-def count(usage: Usage, call: Any) -> None:
+def count(budget: Budget, call: Any) -> None:
     """Add one model call's tokens."""
-    usage.input_tokens += call["inputTokens"]
-    usage.output_tokens += call["outputTokens"]
-    usage.total_tokens += call["totalTokens"]
+    budget.count(call["inputTokens"], call["outputTokens"], call["totalTokens"])

@@ -10,6 +10,7 @@ from pydantic import BaseModel, StrictBool
 
 ToolStatus = Literal["waiting", "running", "success", "error"]
 StopReason = Literal["end_turn", "max_tokens", "guardrail", "approval", "handoff", "cancelled", "error"]
+TurnStatus = Literal["running", "waiting", "completed", "failed", "interrupted"]
 GuardrailSource = Literal["input", "output", "tool_result"]
 
 
@@ -111,6 +112,8 @@ class Outcome(BaseModel):
     guardrail_events: list[GuardrailEvent] = []
     verification: Literal["verified", "template"] | None = None
     usage: Usage = Usage()
+    router: str | None = None
+    """The router that the session is under."""
     handoffs: list[str] = []
     """The agents that the session passed to during the turn, in order."""
     approval: Approval | None = None
@@ -147,12 +150,13 @@ class StructuredOutput(BaseModel):
 
 
 class TranscriptTurn(Outcome):
-    """One turn as the user saw it. A blocked prompt is empty."""
+    """One turn as the user saw it. A prompt is empty if it was blocked, or reached no agent that answers."""
 
     number: int
     prompt: str
     started_at: datetime
-    status: Literal["running", "completed", "failed", "interrupted"]
+    status: TurnStatus
+    """`waiting` is paused for an approval that can still be answered."""
     error: Failure | None = None
 
 

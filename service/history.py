@@ -7,6 +7,7 @@ from typing import Any
 from service.events import ToolCall
 
 UNKNOWN_RESULT = "The call was interrupted. It may or may not have taken effect: check before repeating it."
+NOT_APPROVED = "The call was not made, since the user did not approve it."
 NO_REPLY = "(This turn ended before a reply.)"
 
 
@@ -15,22 +16,28 @@ class Round:
     """What the model said, and the tools that it then called."""
 
     text: str
-    calls: Sequence[ToolCall]
+    calls: list[ToolCall]
 
 
 def turn_messages(prompt: str, rounds: Sequence[Round], reply: str) -> list[dict[str, Any]]:
     """Every call has a result and the assistant speaks last, so no later turn resumes this one."""
-    messages = [_message("user", [{"text": prompt}])]
+    asked, answered = _message("user", [{"text": prompt}]), _message("assistant", [{"text": reply.strip() or NO_REPLY}])
+    return [asked, *round_messages(rounds), answered]
+
+
+def round_messages(rounds: Sequence[Round]) -> list[dict[str, Any]]:
+    messages = []
     for step in rounds:
         text = [{"text": step.text}] if step.text.strip() else []
         uses = [{"toolUse": {"toolUseId": call.id, "name": call.name, "input": call.arguments}} for call in step.calls]
         results = [{"toolResult": tool_result(call)} for call in step.calls]
         messages += [_message("assistant", [*text, *uses]), _message("user", results)]
-    return [*messages, _message("assistant", [{"text": reply.strip() or NO_REPLY}])]
+    return messages
 
 
 def tool_result(call: ToolCall) -> Any:
-    block = {"json": call.result} if isinstance(call.result, dict) else {"text": call.result or UNKNOWN_RESULT}
+    missing = NOT_APPROVED if call.status == "waiting" else UNKNOWN_RESULT
+    block = {"json": call.result} if isinstance(call.result, dict) else {"text": call.result or missing}
     return {"toolUseId": call.id, "status": "success" if call.status == "success" else "error", "content": [block]}
 
 

@@ -1,9 +1,9 @@
 """Decides which of the model's words the user sees, and when. Only those words are ever stored."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from service import verification
-from service.events import Event, Outcome, Reasoning, Token
+from service.events import Event, Outcome, Reasoning, Token, ToolCall
 from service.guardrail import Screen
 from zonespec.tool_entries import Authority
 
@@ -19,12 +19,18 @@ class Reply:
     """
 
     def __init__(
-        self, outcome: Outcome, emit: Callable[[Event], None], screen: Screen, authorities: Mapping[str, Authority]
+        self,
+        outcome: Outcome,
+        emit: Callable[[Event], None],
+        screen: Screen,
+        authorities: Mapping[str, Authority],
+        calls: Sequence[ToolCall],
     ) -> None:
         self._outcome = outcome
         self._emit = emit
         self._screen = screen
         self._authorities = authorities
+        self._calls = calls
         self._held = ""
         self.said = ""
         """What the user has seen of the model's current message."""
@@ -32,9 +38,7 @@ class Reply:
     @property
     def modes(self) -> set[str]:
         """The modes of the authoritative tools called so far."""
-        return {
-            self._authorities[call.name].mode for call in self._outcome.tool_calls if call.name in self._authorities
-        }
+        return verification.modes(self._calls, self._authorities)
 
     async def on_text(self, text: str) -> None:
         if self.modes:
@@ -64,6 +68,10 @@ class Reply:
             self.say(text)
             await self._screen.text(self.said, "output")
 
+    def drop_message(self) -> None:
+        """Forget a message that was cut short, so that the next one starts a paragraph."""
+        self._held = self.said = ""
+
     def say(self, text: str) -> None:
         if not text:
             return
@@ -74,7 +82,7 @@ class Reply:
         self._emit(Token(data=shown))
 
     def _verified(self, text: str, last: bool) -> str:
-        calls = self._outcome.tool_calls
+        calls = self._calls
         trusted = "template" not in self.modes and bool(text.strip()) and verification.is_supported(text, calls)
         if not last:
             return text if trusted else ""

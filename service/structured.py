@@ -3,6 +3,8 @@
 import asyncio
 import copy
 from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import strands
@@ -19,50 +21,83 @@ from service.errors import ServiceError
 from service.events import StructuredOutput
 from service.guardrail import BlockedError
 from service.output_schema import OutputSchema
+from service.progress import Progress
+from service.router import Routing
 from service.sessions.record import Window
+from service.supervisor import offer_sub_agents
 
 TOOL = "structured_output"
 ATTEMPTS = 3
 INSTRUCTION = f"Give your final answer only by calling the {TOOL} tool."
 
 
+@dataclass
+class StructuredTurn:
+    """It has no session, so a router picks once, and nothing can wait for approval."""
+
+    agent: DeployedAgent
+    question: Question
+    schema: OutputSchema
+    progress: Progress
+    _accepted: dict[str, Any] | None = None
+
+    async def run(self) -> None:
+        agent, question = self.agent, self.question
+        if agent.routes:
+            routing = Routing(agent, question, Window(), self.progress, declined=[])
+            await routing.run()
+            if self.progress.outcome.stop_reason == "guardrail":
+                return
+            agent, question = routing.target, replace(question, prompt=routing.prompt)
+        answer = StructuredAnswer(agent, question, self.schema, self.progress)
+        await answer.run()
+        if waiting := answer.calls.waiting:
+            message = f"{waiting[0].name} waits for approval, which needs a session. Ask through /invocations."
+            raise ServiceError("APPROVAL_REQUIRED", message)
+        self._accepted = answer.accepted
+
+    def result(self) -> StructuredOutput:
+        outcome = self.progress.outcome
+        if self.progress.error or self._accepted is None:
+            raise self.progress.error or ServiceError("GUARDRAIL_BLOCKED", outcome.output_text)
+        return StructuredOutput(output=self._accepted["output"], **outcome.model_dump())
+
+
 class StructuredAnswer(Answer):
     """The output meets the same guardrail, and the same check of its figures, as a reply would."""
 
-    def __init__(self, agent: DeployedAgent, question: Question, schema: OutputSchema) -> None:
-        super().__init__(agent, question, Window(), emit=lambda _: None, checkpoint=lambda: asyncio.sleep(0))
+    def __init__(self, agent: DeployedAgent, question: Question, schema: OutputSchema, progress: Progress) -> None:
+        super().__init__(agent, question, Window(), progress, [partial(offer_sub_agents, may_relay=False)])
         self._schema = schema
-        self._accepted: dict[str, Any] | None = None
+        self.accepted: dict[str, Any] | None = None
         self._rejections: list[str] = []
         self._refusal: Exception | None = None
 
-    def result(self) -> StructuredOutput:
-        if self.error or self._accepted is None:
-            raise self.error or ServiceError("GUARDRAIL_BLOCKED", self.outcome.output_text)
-        return StructuredOutput(output=self._accepted["output"], **self.outcome.model_dump())
-
-    async def converse(self, agent: strands.Agent, content: list[ContentBlock]) -> None:
+    async def converse(self, agent: strands.Agent) -> None:
         schema = {"json": copy.deepcopy(self._schema.arguments)}
         spec: Any = {"name": TOOL, "description": "Gives the final answer.", "inputSchema": schema}
         agent.tool_registry.register_tool(PythonAgentTool(TOOL, spec, self._receive))
         agent.system_prompt = f"{agent.system_prompt}\n\n{INSTRUCTION}"
         agent.hooks.add_callback(AfterToolsEvent, self._end_if_decided)
+        content: list[ContentBlock] | None = None
         state: dict[str, Any] = {}
         while not self._decided:
             with suppress(MaxTokensReachedException):
                 await agent.invoke_async(content, invocation_state=state)
+            if self.ending:
+                return
             if not self._decided:
                 self._rejections.append("it answered in prose, or ran out of max_tokens")
                 content, state = [{"text": INSTRUCTION}], {"tool_choice": {"tool": {"name": TOOL}}}
         if self._refusal:
             raise self._refusal
-        if self._accepted is None:
+        if self.accepted is None:
             message = f"The model gave no valid output in {ATTEMPTS} attempts. The last time, {self._rejections[-1]}."
             raise ServiceError("INVALID_OUTPUT", message)
 
     @property
     def _decided(self) -> bool:
-        return self._accepted is not None or self._refusal is not None or len(self._rejections) >= ATTEMPTS
+        return self.accepted is not None or self._refusal is not None or len(self._rejections) >= ATTEMPTS
 
     def _end_if_decided(self, event: AfterToolsEvent) -> None:
         event.end_turn = self._decided
@@ -75,7 +110,7 @@ class StructuredAnswer(Answer):
             self._refusal = error
             problems = ["refused"]
         if not problems:
-            self._accepted = arguments
+            self.accepted = arguments
             return {"toolUseId": use["toolUseId"], "status": "success", "content": [{"text": "Accepted."}]}
         self._rejections.append("; ".join(problems))
         correction = f"Correct this and call again: {self._rejections[-1]}"
@@ -84,7 +119,7 @@ class StructuredAnswer(Answer):
     def _problems(self, arguments: Any) -> list[str]:
         if problems := self._schema.problems(arguments):
             return problems
-        calls = [call for call in self.outcome.tool_calls if call.name != TOOL]
+        calls = [call for call in self.calls.made if call.name != TOOL]
         if self.reply.modes and not verification.is_supported("\n".join(verification.values(arguments)), calls):
             return ["it holds an amount or id that no tool returned"]
         return []

@@ -1,7 +1,7 @@
 """Follows an answer's tool calls: each is saved before it starts, and screened and saved when it ends."""
 
 import json
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from typing import Any
 
 from strands.hooks import AfterToolCallEvent, AfterToolsEvent
@@ -29,24 +29,47 @@ class ToolCalls:
         self._screen = screen
         self._checkpoint = checkpoint
         self.rounds: list[Round] = []
+        self.made: list[ToolCall] = []
+        """The calls of those rounds. The outcome also has other agents'."""
+        self.need_approval: Collection[str] = ()
         self.failure: Exception | None = None
         """Why the turn must end after this round. Raised inside a tool's hook, it would become the tool's result."""
 
+    @property
+    def waiting(self) -> list[ToolCall]:
+        return [call for call in self.made if call.status == "waiting"]
+
     def add_round(self, text: str, uses: list[ToolUse]) -> None:
+        """If one of the calls needs approval, they all wait for it."""
+        waits = any(use["name"] in self.need_approval for use in uses)
         calls = [
             ToolCall(
                 id=use["toolUseId"],
                 name=use["name"],
-                status="running",
+                status="waiting" if waits else "running",
                 arguments=use["input"] if isinstance(use["input"], dict) else {},
             )
             for use in uses
         ]
         self.rounds.append(Round(text, calls))
+        self.made += calls
         self._outcome.tool_calls += calls
+
+    def restore(self, rounds: list[Round]) -> None:
+        """Take up the rounds of a paused answer, whose waiting calls are the outcome's last."""
+        self.rounds += rounds
+        self.made += [call for step in rounds for call in step.calls]
+        self._outcome.tool_calls[-len(rounds[-1].calls) :] = rounds[-1].calls
+
+    def refuse(self, result: dict[str, Any]) -> None:
+        for call in self.waiting:
+            call.status, call.result = "error", result
+            self._announce(call)
 
     async def start(self) -> None:
         """The save also proves that the lease is still held, so a replaced turn calls no tool."""
+        for call in self.waiting:
+            call.status = "running"
         await self._checkpoint()
         for call in self.rounds[-1].calls:
             self._announce(call)

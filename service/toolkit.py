@@ -11,12 +11,13 @@ A plain `def` runs in a thread, so these calls may block. An `async def` reaches
 """
 
 import asyncio
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import cache
 from threading import Lock
-from typing import Any
+from typing import Any, TypeVar
 
 import boto3
+from pydantic import BaseModel
 from strands import tool
 
 from service.tools import mcp_tools
@@ -24,7 +25,21 @@ from service.tools.code_interpreter import run_in_sandbox
 from service.tools.results import ToolError, result_fields, structured
 from service.tools.turn_context import RUNNING, TurnContext, User, current_turn
 
-__all__ = ["ToolError", "User", "call_gateway", "environment", "run_python", "secret", "table", "tool", "user"]
+__all__ = [
+    "ToolError",
+    "User",
+    "call_gateway",
+    "environment",
+    "run_python",
+    "secret",
+    "state",
+    "table",
+    "tool",
+    "user",
+    "user_token",
+]
+
+T = TypeVar("T", bound=BaseModel)
 
 _dynamodb = cache(lambda region: boto3.Session().resource("dynamodb", region_name=region))
 _dynamodb_lock = Lock()
@@ -35,9 +50,22 @@ def user() -> User:
     return current_turn().user
 
 
+def user_token() -> str:
+    """The user's access token, for a call to your own backend. Never put it in a result, which the model reads."""
+    return current_turn().token
+
+
 def environment() -> dict[str, str]:
     """The agent's `environment` settings."""
     return dict(current_turn().agent.config.environment)
+
+
+def state(model: type[T]) -> AbstractContextManager[T]:
+    """The agent's one state, as a Pydantic model whose fields have defaults: `with toolkit.state(Cart) as cart:`.
+
+    Changes are kept if the block ends without an exception, for as long as `state_configuration.scope` says.
+    """
+    return _blocking_turn().state.edit(model)
 
 
 def secret(name: str) -> str:

@@ -2,16 +2,20 @@
 
 import asyncio
 import logging
+from dataclasses import replace
 from datetime import UTC, datetime
 
+from service import approval
 from service.agents import DeployedAgent
-from service.answer import Answer, Question
+from service.answer import Question
 from service.errors import ServiceError, internal_error
 from service.event_stream import EventStream
-from service.events import Error, Failure, Final, TranscriptTurn
+from service.events import Error, Failure, Final, ToolCall, TranscriptTurn, TurnStatus
 from service.measure import measured
+from service.progress import Progress
 from service.sessions.record import Window
-from service.sessions.session import Session
+from service.sessions.session import Session, Snapshot
+from service.team import Team
 
 logger = logging.getLogger(__name__)
 
@@ -19,46 +23,69 @@ logger = logging.getLogger(__name__)
 class Turn:
     """Runs, and is saved whole, whether or not anyone reads `events`."""
 
-    def __init__(self, agent: DeployedAgent, question: Question, session: Session) -> None:
+    def __init__(
+        self, agent: DeployedAgent, router: DeployedAgent | None, question: Question, session: Session
+    ) -> None:
         self.session_id = session.id
         self.events = EventStream()
         """Ends with exactly one `Final` or `Error`."""
-        self.answer = Answer(agent, question, session.window, self.events.emit, self._checkpoint)
+        self.progress = Progress(agent.outcome(), self.events.emit, self.save, session.carried.states)
         self._session = session
         self._started_at = datetime.now(UTC)
+        last, declined, decision = session.last, session.carried.declined, question.decision
+        if decision and last and (paused := last.carried.paused):
+            session.rewrite(last)
+            self._started_at, self.progress.outcome = last.turn.started_at, approval.outcome_so_far(last)
+            question = replace(question, prompt=last.turn.prompt, memory_scope=paused.memory_scope)
+            earlier = Window(summary=last.window.summary, turns=last.window.turns[:-1])
+            self._team = Team(agent, router, question, earlier, self.progress, declined)
+            approval.resume(self._team.answer, paused, decision)
+        else:
+            # A client that sends the prompt again after a handoff must not start a loop afresh.
+            resent = last is not None and last.turn.stop_reason == "handoff"
+            self._team = Team(agent, router, question, session.window, self.progress, declined if resent else [])
+        self.number = session.number
 
     async def run(self, admitted: float) -> None:
-        answer = self.answer
-        with measured(answer, admitted):
-            holding = asyncio.create_task(self._session.hold(answer.stop))
+        progress, outcome = self.progress, self.progress.outcome
+        with measured(progress, admitted):
+            holding = asyncio.create_task(self._session.hold(progress.stop))
             try:
-                await answer.run()
-                await self._session.close(*self._state(ended=True))
+                await progress.run(self._team.run())
+                ending: TurnStatus = "failed" if progress.error else "waiting" if outcome.approval else "completed"
+                await self._session.close(self._snapshot(ending))
             except ServiceError as error:
-                answer.error = error
+                progress.error = error
             except Exception:
                 logger.exception("The turn could not be saved")
-                answer.error = internal_error()
+                progress.error = internal_error()
             finally:
                 holding.cancel()
-        if answer.error:
-            self.events.emit(Error(code=answer.error.code, message=answer.error.message, session_id=self.session_id))
+        if failure := progress.error:
+            self.events.emit(Error(code=failure.code, message=failure.message, session_id=self.session_id))
             return
-        self.events.emit(Final(**dict(answer.outcome), session_id=self.session_id))
-        if answer.agent.memory and answer.outcome.stop_reason in ("end_turn", "max_tokens"):
-            answer.agent.memory.save(answer.question.actor, self.session_id, answer.prompt, answer.outcome.output_text)
+        if outcome.approval:
+            self.events.emit(outcome.approval)
+        self.events.emit(Final(**dict(outcome), session_id=self.session_id))
+        answer = self._team.answer
+        if answer.agent.memory and outcome.stop_reason in ("end_turn", "max_tokens"):
+            answer.agent.memory.save(answer.question.actor, self.session_id, answer.prompt, outcome.output_text)
 
-    async def _checkpoint(self) -> None:
-        await self._session.checkpoint(lambda: self._state(ended=False))
+    async def save(self) -> None:
+        """Checkpoint the turn as it stands, unless it has ended."""
+        await self._session.checkpoint(lambda: self._snapshot("running"))
 
-    def _state(self, *, ended: bool) -> tuple[TranscriptTurn, Window]:
-        error = self.answer.error
+    def tool_call(self, call_id: str) -> ToolCall | None:
+        return next((call for call in reversed(self.progress.outcome.tool_calls) if call.id == call_id), None)
+
+    def _snapshot(self, status: TurnStatus) -> Snapshot:
+        error = self.progress.error
         turn = TranscriptTurn(
-            **dict(self.answer.outcome),
-            number=self._session.number,
-            prompt=self.answer.prompt,
+            **dict(self.progress.outcome),
+            number=self.number,
+            prompt=self._team.prompt,
             started_at=self._started_at,
-            status="running" if not ended else "failed" if error else "completed",
+            status=status,
             error=Failure(code=error.code, message=error.message) if error else None,
         )
-        return turn, self.answer.window()
+        return Snapshot(turn, self._team.window(), self._team.carried())

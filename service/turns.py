@@ -5,18 +5,19 @@ import logging
 import time
 from typing import Any
 
-from service import logs
+from service import approval, logs
 from service.admission import Admission
 from service.agents import Agents, DeployedAgent
-from service.answer import Answer, Question
+from service.answer import Question
 from service.errors import ServiceError
 from service.events import StructuredOutput
 from service.measure import measured
 from service.output_schema import OutputSchema
+from service.progress import Progress
 from service.sessions.archive import Archive
 from service.sessions.session import Session, in_storage
 from service.sessions.table import Row
-from service.structured import StructuredAnswer
+from service.structured import StructuredTurn
 from service.turn import Turn
 from zonespec.settings import ServiceSettings
 
@@ -29,8 +30,8 @@ class Turns:
         self._retention_seconds = settings.session_retention_days * 86_400
         self._agents = agents
         self._archive = archive
-        self._running: dict[asyncio.Task[None], Answer] = {}
-        self._by_session: dict[tuple[str, str], Answer] = {}
+        self._running: dict[asyncio.Task[None], Progress] = {}
+        self._by_session: dict[tuple[str, str], Progress] = {}
 
     async def start(self, question: Question, session_id: str, agent_id: str | None) -> Turn:
         """Begin a turn as its own task. Whatever refuses it is raised here, before any event."""
@@ -40,29 +41,28 @@ class Turns:
         self.admission.enter(user)
         try:
             session = await Session.open(self._archive, self._new_row(user, session_id, agent))
+            turn = await self._begin(question, session, agent_id)
         except BaseException:
             self.admission.leave()
             raise
-        if not agent_id and session.agent in self._agents:
-            agent = self._agents.get(session.agent)
-        turn = Turn(agent, question, session)
-        self._by_session[user, session_id] = turn.answer
-        task = self._track(asyncio.create_task(turn.run(admitted)), turn.answer)
+        self._by_session[user, session_id] = turn.progress
+        task = self._track(asyncio.create_task(turn.run(admitted)), turn.progress)
         task.add_done_callback(lambda _: self._by_session.pop((user, session_id), None))
         return turn
 
     async def structured(self, question: Question, schema: dict[str, Any], agent_id: str | None) -> StructuredOutput:
         agent = self._agents.get(agent_id)
-        answer = StructuredAnswer(agent, question, await asyncio.to_thread(OutputSchema, schema))
+        progress = Progress(agent.outcome())
+        turn = StructuredTurn(agent, question, await asyncio.to_thread(OutputSchema, schema), progress)
         self.admission.enter(question.caller.key)
-        with measured(answer, time.monotonic()):
-            await asyncio.shield(self._track(asyncio.create_task(answer.run()), answer))
-        return answer.result()
+        with measured(progress, time.monotonic()):
+            await asyncio.shield(self._track(asyncio.create_task(progress.run(turn.run())), progress))
+        return turn.result()
 
     async def cancel(self, user: str, session_id: str) -> bool:
         """False if the session has no running turn."""
-        if answer := self._by_session.get((user, session_id)):
-            answer.stop()
+        if progress := self._by_session.get((user, session_id)):
+            progress.stop()
             return True
         row = await in_storage(self._archive.table.get, user, session_id)
         return row is not None and row.busy and await in_storage(self._archive.table.request_cancel, row)
@@ -74,12 +74,33 @@ class Turns:
         # A request that was already being read may still add a turn.
         while self._running and time.monotonic() < deadline:
             await asyncio.wait(self._running, timeout=deadline - time.monotonic())
-        for answer in self._running.values():
-            answer.stop(ServiceError("SHUTTING_DOWN", "The service restarted during this turn. Ask again."))
+        for progress in self._running.values():
+            progress.stop(ServiceError("SHUTTING_DOWN", "The service restarted during this turn. Ask again."))
         await asyncio.gather(*self._running)
 
-    def _track(self, task: asyncio.Task[None], answer: Answer) -> asyncio.Task[None]:
-        self._running[task] = answer
+    async def _begin(self, question: Question, session: Session, agent_id: str | None) -> Turn:
+        try:
+            if question.decision:
+                approval.check(question.decision, session.last)
+                agent_id = session.agent
+            return Turn(*self._who_answers(session, agent_id), question, session)
+        except ServiceError:
+            await session.abandon()
+            raise
+
+    def _who_answers(self, session: Session, agent_id: str | None) -> tuple[DeployedAgent, DeployedAgent | None]:
+        """The agent, and the router that it works under. To name a third agent is to leave the router."""
+        agents, router_id = self._agents, session.last.turn.router if session.last else None
+        if router_id and router_id in agents and agent_id in (None, router_id, session.agent):
+            router = agents.get(router_id)
+            if router.routes and session.agent in router.rules.agents:
+                return agents.get(session.agent), router
+            agent_id = agent_id or router_id
+        agent = agents.get(agent_id or (session.agent if session.agent in agents else None))
+        return agent, agent if agent.routes else None
+
+    def _track(self, task: asyncio.Task[None], progress: Progress) -> asyncio.Task[None]:
+        self._running[task] = progress
         task.add_done_callback(self._running.pop)
         task.add_done_callback(lambda _: self.admission.leave())
         return task

@@ -16,8 +16,22 @@ from zonespec.tool_entries import Authority
 
 ID_PART = re.compile(r"[A-Z]+|\d+")
 LIST_MARKER = re.compile(r"^ {0,8}(\d\d?)[.)] (?=\S)", re.MULTILINE)
+SUB_AGENT = Authority(template="{{ reply }}")
 
 logger = logging.getLogger(__name__)
+
+
+def modes(calls: Sequence[ToolCall], authorities: Mapping[str, Authority]) -> set[str]:
+    """How the authoritative calls among these want the reply checked. A sub-agent's is as strict as it was itself."""
+    found = set()
+    for call in calls:
+        authority = authorities.get(call.name)
+        if authority is SUB_AGENT:
+            if checked := isinstance(call.result, dict) and call.result.get("verification"):
+                found.add("template" if checked == "template" else "verify")
+        elif authority:
+            found.add(authority.mode)
+    return found
 
 
 def is_supported(reply: str, calls: Sequence[ToolCall]) -> bool:

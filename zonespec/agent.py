@@ -7,11 +7,12 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from zonespec.bedrock_models import BedrockModel
-from zonespec.fields import LowerCase, Section, VariableName, between, matching
+from zonespec.fields import LowerCase, Section, Text, VariableName, between, matching
 from zonespec.guardrail import GuardrailConfiguration
 from zonespec.memory import STRATEGIES, Strategy
 from zonespec.needs import Needs
 from zonespec.prompt import PromptVariable
+from zonespec.team_entries import RouterConfiguration, SubAgent
 from zonespec.tool_entries import (
     SEPARATOR,
     BrowserConfiguration,
@@ -40,9 +41,9 @@ class SessionManagerConfiguration(Section):
 
     type: LowerCase[Literal["s3", "file", "agentcore_memory"]] = "s3"
     """The store. `file` lasts only as long as one container's disk."""
-    agent_prefix: (
-        Annotated[str, matching(r"[\w-]+(/[\w-]+)*/?", "letters, digits, _ and -, with / between")] | None
-    ) = None
+    agent_prefix: Annotated[str, matching(r"[\w-]+(/[\w-]+)*/?", "letters, digits, _ and -, with / between")] | None = (
+        None
+    )
     """The agent's folder in the store. The default is its id."""
 
 
@@ -64,6 +65,13 @@ class MemoryConfiguration(Section):
     """Records of each kind recalled for a turn."""
 
 
+class StateConfiguration(Section):
+    """What the agent's functions keep with `toolkit.state`."""
+
+    scope: LowerCase[Literal["turn", "session"]] = "turn"
+    """Whether it starts afresh with each prompt, or lasts as long as the session."""
+
+
 class StreamingConfiguration(Section):
     """Events that the stream carries besides the reply."""
 
@@ -83,6 +91,8 @@ class LimitConfiguration(Section):
     """Rounds of tool calls."""
     tokens: Annotated[int, between(1, 10_000_000)] = 200_000
     """Input and output tokens, over all model calls."""
+    approval_seconds: Annotated[int, between(1, 604_800)] = 3_600
+    """How long a paused turn waits for the user's approval."""
 
 
 class AgentConfig(Needs):
@@ -92,6 +102,10 @@ class AgentConfig(Needs):
     """The name that people see. The folder's name is the agent's id."""
     description: str = ""
     """What the agent is for."""
+    routing_hints: list[Text] = []
+    """Kinds of request that a router should send here."""
+    harness: bool = False
+    """Also deploy it on AgentCore's managed harness, for IAM callers. It may use only tools that need no user."""
     model_configuration: ModelConfiguration
     session_manager_configuration: SessionManagerConfiguration = SessionManagerConfiguration()
     conversation_configuration: ConversationConfiguration = ConversationConfiguration()
@@ -99,6 +113,9 @@ class AgentConfig(Needs):
     """Values or files that fill `{{NAME}}` in the prompt."""
     tool_configuration: list[ToolEntry] = []
     mcp_server_configuration: list[McpServer] = []
+    sub_agent_configuration: list[SubAgent] = []
+    router_configuration: RouterConfiguration | None = None
+    state_configuration: StateConfiguration = StateConfiguration()
     http_request_configuration: HttpRequestConfiguration = HttpRequestConfiguration()
     browser_configuration: BrowserConfiguration = BrowserConfiguration()
     knowledge_base_configuration: KnowledgeBaseConfiguration = KnowledgeBaseConfiguration()

@@ -12,6 +12,7 @@ from zonespec.files import read_document, read_text
 from zonespec.problems import Problem, suggest
 from zonespec.prompt import prompt_file, read_variable_file, render_prompt
 from zonespec.reading import Reading
+from zonespec.teams import check_teams
 from zonespec.variables import Variables
 
 AGENT_ID = re.compile(r"(?=.{1,32}$)[a-z][a-z0-9]*([-_][a-z0-9]+)*")
@@ -23,13 +24,22 @@ def load_agents(
     config_folder: Path, *, env: str, region: str, ids: Iterable[str], variables: Mapping[str, str]
 ) -> dict[str, Agent]:
     """The named agents alone, as the service loads them. Raises ConfigError with every problem."""
-    reading, expander = Reading(), Variables(variables)
-    loaded = [read_agent(config_folder / "agents" / name, env, region, expander, reading) for name in ids]
+    reading = Reading()
+    loaded = read_agents([config_folder / "agents" / name for name in ids], env, region, Variables(variables), reading)
     reading.raise_problems()
-    return {agent.id: agent for agent, _ in filter(None, loaded)}
+    return {agent.id: agent for agent, _ in loaded}
 
 
-def read_agent(
+def read_agents(
+    folders: list[Path], env: str, region: str, variables: Variables, reading: Reading
+) -> list[tuple[Agent, Document]]:
+    """The agents of one environment, but for those whose `agent.yaml` is not valid."""
+    agents = [loaded for folder in folders if (loaded := _read_agent(folder, env, region, variables, reading))]
+    check_teams(agents, [folder.name for folder in folders], reading)
+    return agents
+
+
+def _read_agent(
     folder: Path, env: str, region: str, variables: Variables, reading: Reading
 ) -> tuple[Agent, Document] | None:
     """The agent and its merged `agent.yaml`, or None if that file is not valid."""
@@ -94,6 +104,7 @@ def _model(config: AgentConfig, region: str, document: Document, reading: Readin
 
 def _tool_problems(agent: Agent, document: Document) -> Iterator[Problem]:
     seen = set()
+    guarded = {tool.name for tool in agent.config.tool_configuration if tool.approval}
     for index, tool in enumerate(agent.config.tool_configuration):
         place = ("tool_configuration", index, "name")
         if tool.name in seen:
@@ -102,6 +113,13 @@ def _tool_problems(agent: Agent, document: Document) -> Iterator[Problem]:
         is_browser = (tool.type, tool.name) == ("strands-agents-tool", "browser")
         if is_browser and not agent.config.browser_configuration.allowed_hosts:
             yield document.problem(place, "browser may open no page; set browser_configuration.allowed_hosts")
+        if not tool.approval and (bypassed := sorted(guarded.intersection(tool.uses))):
+            yield document.problem(place, f"{tool.name} uses {bypassed[0]}, which needs approval; add approval: true")
+    for index, entry in enumerate(agent.config.sub_agent_configuration):
+        if entry.tool_name in seen:
+            message = f"two tools are named {entry.tool_name}; remove or rename one"
+            yield document.problem(("sub_agent_configuration", index, "name"), message)
+        seen.add(entry.tool_name)
 
 
 def _function_problems(agent: Agent, document: Document) -> list[Problem]:
@@ -125,11 +143,16 @@ def _function_problems(agent: Agent, document: Document) -> list[Problem]:
 
 
 def _secret_problems(config: AgentConfig, document: Document) -> Iterator[Problem]:
-    for index, server in enumerate(config.mcp_server_configuration):
-        for name in filter(None, [server.bearer_token_secret, *server.secret_environment.values()]):
-            if name not in config.secrets:
-                message = f"the secret {name} is not declared; add it under this agent's secrets"
-                yield document.problem(("mcp_server_configuration", index), message)
+    named = [
+        (("mcp_server_configuration", index), name)
+        for index, server in enumerate(config.mcp_server_configuration)
+        for name in (server.bearer_token_secret, *server.secret_environment.values())
+    ]
+    for index, entry in enumerate(config.sub_agent_configuration):
+        named.append((("sub_agent_configuration", index), entry.bearer_token_secret))
+    for place, name in named:
+        if name and name not in config.secrets:
+            yield document.problem(place, f"the secret {name} is not declared; add it under this agent's secrets")
 
 
 def _unpinned_servers(config: AgentConfig, document: Document) -> Iterator[Problem]:

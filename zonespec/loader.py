@@ -5,9 +5,11 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from zonespec.agent import Agent
-from zonespec.agent_folder import read_agent
+from zonespec.agent_folder import read_agents
 from zonespec.document import Document
+from zonespec.egress import egress_problems
 from zonespec.environments_file import EnvironmentsFile, read_environments
+from zonespec.harness import harness_problems
 from zonespec.knowledge import knowledge_problems
 from zonespec.naming import pascal_case
 from zonespec.needs import Needs
@@ -38,13 +40,14 @@ def load_zone(root: Path | str = ".", env: str = "dev", variables: Mapping[str, 
     region = environment.region if environment else "us-east-1"
     agent_variables = Variables(variables)
     folders = _agent_folders(root, env, file, reading)
-    agents = [loaded for f in folders if (loaded := read_agent(f, env, region, agent_variables, reading))]
+    agents = read_agents(folders, env, region, agent_variables, reading)
 
     users = deployed_users(protected=bool(environment and environment.protected))
     targets = _read_targets(root, agents, users, Variables(variables), reading)
     reading.problems += _conflicts([(owner.config, document) for owner, document in agents + targets])
     for agent, document in agents:
         reading.problems += knowledge_problems(agent)
+        reading.problems += harness_problems(agent, document, {target.name: target for target, _ in targets})
         reading.notices += _agent_notices(agent, document, env)
     if file.config is None:
         raise ConfigError(reading.problems)
@@ -59,7 +62,8 @@ def load_zone(root: Path | str = ".", env: str = "dev", variables: Mapping[str, 
         variables=agent_variables.used,
         notices=sorted(set(reading.notices)),
     )
-    if zone.needs_vpc and not zone.environment.zone_ids:
+    reading.problems += egress_problems(zone, agents, targets)
+    if zone.needs_vpc and not (zone.environment.network.vpc or zone.environment.zone_ids):
         message = f"{region} has no default zones; list two under network.zone_ids"
         reading.problems.append(file.document.problem(("environments", env, "region"), message))
     reading.raise_problems()

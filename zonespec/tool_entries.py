@@ -46,6 +46,8 @@ class ToolEntry(Section):
     """For a function: `code_interpreter` and the Gateway tools that it calls. The model does not see them."""
     authoritative: Authority | None = None
     """Check the reply against this tool's result."""
+    approval: bool = False
+    """Pause the turn before each call, until the user allows it."""
 
     @model_validator(mode="after")
     def _fits_its_type(self) -> Self:
@@ -97,6 +99,8 @@ class McpServer(Section):
     """A child process of the service, or a Streamable HTTP endpoint."""
     tools: list[Text] = []
     """The only tools to take from it. Empty means all."""
+    approval: bool = False
+    """Pause the turn before each call to one of them, until the user allows it."""
     command: Text | None = None
     """stdio: the program. A `uvx` package is installed when the image is built."""
     args: list[str] = []
@@ -115,7 +119,7 @@ class McpServer(Section):
     @model_validator(mode="after")
     def _fits_its_transport(self) -> Self:
         http_keys = {"url", "bearer_token_secret"}
-        given = self.model_fields_set - {"type_server", "tools"}
+        given = self.model_fields_set - {"type_server", "tools", "approval"}
         needed, foreign = ("url", given - http_keys) if self.type_server == "http" else ("command", given & http_keys)
         if getattr(self, needed) is None:
             raise ValueError(f"is a {self.type_server} server with no {needed}; add it")

@@ -11,36 +11,44 @@ BAD_INPUT = {"AGENT_NOT_FOUND", "BODY_TOO_LARGE", "INVALID_REQUEST", "INVALID_SC
 
 
 def invoke(
-    prompt: Annotated[str, typer.Argument(help="What to say, or - to read it from standard input.")],
+    prompt: Annotated[str, typer.Argument(help="What to say, or - to read it from standard input.")] = "",
     env: Env = "local",
     agent: Annotated[str | None, typer.Option(help="The default is the session's agent, or the project's.")] = None,
     user: Annotated[
         str | None, typer.Option(help="smoke, gold or silver. The default is AGENTZONE_TOKEN's user, or smoke.")
     ] = None,
     session: Annotated[str | None, typer.Option(help="A session to go on with. The default is a new one.")] = None,
-    host: Annotated[str | None, typer.Option(help="fargate or runtime. The default is the first listed.")] = None,
+    host: Annotated[str | None, typer.Option(help="fargate, runtime or harness. The default is the first.")] = None,
     schema: Annotated[
         Path | None, typer.Option(exists=True, dir_okay=False, help="A JSON Schema file: reply with JSON that fits it.")
     ] = None,
+    approve: Annotated[
+        str | None, typer.Option(metavar="ID", help="Instead of a prompt: allow what the session's turn waits for.")
+    ] = None,
+    refuse: Annotated[str | None, typer.Option(metavar="ID", help="Instead of a prompt: refuse it.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the turn's last event as JSON.")] = False,
 ) -> None:
     """Send one prompt, and stream the reply."""
-    from agentzone.client import AgentError
+    from agentzone.client import AgentError, Decision
     from agentzone.deployment import find_deployment
     from agentzone.reply import print_structured, print_turn
 
     if prompt == "-":
         prompt = _standard_input()
-    if not prompt.strip():
+    approval = approve or refuse
+    if approval and (prompt or (approve and refuse) or not session):
+        raise InputError("To answer an approval, give --session and one of --approve and --refuse, with no prompt.")
+    if not approval and not prompt.strip():
         raise InputError("The prompt is empty. Give it as an argument, or pipe it in and pass -.")
     if schema and session:
         raise InputError("Structured output has no session. Leave out --session or --schema.")
-    client = find_deployment(env, host).client(user)
+    client = find_deployment(env, host).client(user, agent=agent)
     try:
         if schema:
             print_structured(client, prompt, schema, agent)
         else:
-            print_turn(client, prompt, session, agent, as_json=as_json)
+            asked = Decision(id=approval, approved=bool(approve)) if approval else prompt
+            print_turn(client, asked, session, agent, as_json=as_json)
     except AgentError as error:
         raise InputError(error.message) if error.code in BAD_INPUT else error from None
 

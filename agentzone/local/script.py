@@ -67,9 +67,14 @@ class Rule(Section):
     output: FreeForm | None = None
     """The answer to a request for structured output. Each text in it is a template."""
 
+    @property
+    def hands_back(self) -> bool:
+        """The model is not asked for a reply after that call."""
+        return any(call.tool == "hand_back" for call in self.calls)
+
     @model_validator(mode="after")
     def _answers(self) -> Self:
-        if self.reply is None and self.output is None:
+        if self.reply is None and self.output is None and not self.hands_back:
             raise ValueError("needs reply or output")
         return self
 

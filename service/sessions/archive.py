@@ -73,7 +73,7 @@ class Archive:
         turns: list[TranscriptTurn] = []
         name = cursor or row.head
         while len(turns) < limit and (record := self.record(row, name)):
-            if record.turn.status == "running" and not (row.busy and row.holder == record.holder):
+            if _was_left(record, row, newest=name == row.head):
                 record.turn.status = "interrupted"
             turns.append(record.turn)
             name = record.previous
@@ -108,6 +108,13 @@ class Archive:
 
 def _is_live(row: Row) -> bool:
     return row.head is not None and row.expires_at > time.time()
+
+
+def _was_left(record: Record, row: Row, *, newest: bool) -> bool:
+    """Whether the turn did not end, and now never will."""
+    if approval := record.turn.approval:
+        return not newest or approval.expires_at <= datetime.now(UTC)
+    return record.turn.status == "running" and not (row.busy and row.holder == record.holder)
 
 
 def _position(row: Row) -> str:

@@ -3,10 +3,11 @@
 import json
 from typing import Any, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from service.errors import ServiceError
 from service.events import TranscriptTurn
+from service.history import Round
 
 VERSION = 1
 
@@ -17,6 +18,24 @@ class Window(BaseModel):
     summary: str = ""
     turns: list[list[dict[str, Any]]] = []
     """Each turn's messages, as Bedrock's Converse takes them."""
+
+
+class Paused(BaseModel):
+    """Where an answer stood when it asked for approval. The calls of its last round have not begun."""
+
+    rounds: list[Round]
+    rounds_spent: int
+    memory_scope: str | None
+
+
+class Carried(BaseModel):
+    """What a turn leaves for the next, besides the window."""
+
+    declined: list[str] = []
+    """The agents that have handed the turn's prompt back."""
+    states: dict[str, Any] = {}
+    """Each agent's `toolkit.state`."""
+    paused: Paused | None = None
 
 
 class Record(BaseModel):
@@ -30,6 +49,7 @@ class Record(BaseModel):
     expires_at: int
     turn: TranscriptTurn
     window: Window
+    carried: Carried = Field(default_factory=Carried)
 
     @classmethod
     def parse(cls, data: bytes) -> Self:

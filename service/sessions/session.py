@@ -5,14 +5,14 @@ import logging
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, ParamSpec, Self, TypeVar
+from typing import Any, NamedTuple, ParamSpec, Self, TypeVar
 
 from botocore.exceptions import BotoCoreError, ClientError
 
 from service.errors import ServiceError
 from service.events import TranscriptTurn
 from service.sessions.archive import Archive
-from service.sessions.record import Record, Window
+from service.sessions.record import Carried, Record, Window
 from service.sessions.table import Row
 
 P = ParamSpec("P")
@@ -34,6 +34,12 @@ async def in_storage(call: Callable[P, T], *args: P.args, **kwargs: P.kwargs) ->
         raise ServiceError("STORAGE_UNAVAILABLE", message, retry_after=2) from error
 
 
+class Snapshot(NamedTuple):
+    turn: TranscriptTurn
+    window: Window
+    carried: Carried
+
+
 class Session:
     def __init__(self, archive: Archive, lease: Row, last: Record | None) -> None:
         self._archive = archive
@@ -41,10 +47,13 @@ class Session:
         self._previous = lease.head if last else None
         self._title = lease.title if last else ""
         self._saving = asyncio.Lock()
+        self._closed = False
+        self.last = last
         self.id = lease.session_id
         self.agent = lease.agent
         self.number = last.turn.number + 1 if last else 1
         self.window = last.window if last else Window()
+        self.carried = last.carried if last else Carried()
 
     @classmethod
     async def open(cls, archive: Archive, new: Row) -> Self:
@@ -60,6 +69,10 @@ class Session:
 
         return cls(archive, *await in_storage(load))
 
+    def rewrite(self, last: Record) -> None:
+        """Save in place of the last turn, not after it."""
+        self._previous, self.number = last.previous, last.turn.number
+
     async def hold(self, stop: Callable[[ServiceError | None], None]) -> None:
         """Renew the lease until cancelled. Calls `stop` if the user asks for that, or the lease is lost."""
         while True:
@@ -73,27 +86,35 @@ class Session:
                 if row.cancelled == row.holder:
                     stop(None)
 
-    async def checkpoint(self, state: Callable[[], tuple[TranscriptTurn, Window]]) -> None:
-        """Save the turn so far. The state is read under the lock, so a later save never holds less."""
+    async def checkpoint(self, snapshot: Callable[[], Snapshot]) -> None:
+        """Save the turn so far. The snapshot is taken under the lock, so a later save never holds less."""
         async with self._saving:
-            await in_storage(self._save, *self._encode(*state()), self._archive.table.renew)
+            if not self._closed:
+                await in_storage(self._save, *self._encode(*snapshot()), self._archive.table.renew)
 
-    async def close(self, turn: TranscriptTurn, window: Window) -> None:
+    async def close(self, snapshot: Snapshot) -> None:
         """Save the whole turn and give up the lease."""
-        try:
-            await in_storage(self._save, *self._encode(turn, window), self._archive.table.release)
-        except ServiceError:
-            with suppress(ServiceError):
-                await in_storage(self._archive.table.release, self._lease)
-            raise
+        async with self._saving:
+            self._closed = True
+            try:
+                await in_storage(self._save, *self._encode(*snapshot), self._archive.table.release)
+            except ServiceError:
+                await self.abandon()
+                raise
 
-    def _encode(self, turn: TranscriptTurn, window: Window) -> tuple[bytes, dict[str, Any]]:
+    async def abandon(self) -> None:
+        """Give up the lease, and leave the session as it was last saved."""
+        with suppress(ServiceError):
+            await in_storage(self._archive.table.release, self._lease)
+
+    def _encode(self, turn: TranscriptTurn, window: Window, carried: Carried) -> tuple[bytes, dict[str, Any]]:
         record = Record(
             previous=self._previous,
             holder=self._lease.holder,
             expires_at=self._lease.expires_at,
             turn=turn,
             window=window,
+            carried=carried,
         )
         title = self._title or " ".join(turn.prompt.split())[:TITLE_CHARACTERS]
         index = {"agent": turn.agent, "title": title, "turns": turn.number, "updated_at": time.time()}

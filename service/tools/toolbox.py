@@ -16,6 +16,7 @@ from service.tools.http_request import http_request
 from service.tools.mcp_servers import McpServers
 from service.tools.retrieve import retrieve
 from service.tools.secrets import Secrets
+from service.tools.state import State
 from service.tools.turn_context import TurnContext, User
 from service.tools.turn_tools import TurnTools
 from zonespec.agent import Agent
@@ -51,7 +52,7 @@ class Toolbox:
 
     @asynccontextmanager
     async def for_turn(
-        self, agent: Agent, resources: AgentResources, user: User, token: str
+        self, agent: Agent, resources: AgentResources, user: User, token: str, state: State
     ) -> AsyncIterator[TurnTools]:
         """The agent's tools, acting for one user. Raises `ToolsUnavailable` if they cannot be listed."""
         turn = TurnContext(
@@ -59,17 +60,19 @@ class Toolbox:
             agent=agent,
             resources=resources,
             user=user,
+            token=token,
+            state=state,
             client=self._client,
             secret=partial(self._secrets.read, resources),
             call_gateway=partial(self._gateway.call_tool, token),
         )
         try:
-            yield await self._gather(turn, token)
+            yield await self._gather(turn)
         finally:
             if turn.sessions.end():
                 await asyncio.shield(asyncio.to_thread(turn.sessions.stop_all))
 
-    async def _gather(self, turn: TurnContext, token: str) -> TurnTools:
+    async def _gather(self, turn: TurnContext) -> TurnTools:
         tools = TurnTools(turn)
         entries = turn.agent.config.tool_configuration
         for entry in entries:
@@ -77,13 +80,13 @@ class Toolbox:
                 tools.add_function(entry, CATALOG[entry.name])
             elif entry.type == "self-created-tool":
                 tools.add_function(entry, self._functions[turn.agent.id][entry.name])
-        if declared := {entry.name for entry in entries if entry.type == "gateway"}:
+        if declared := {entry.name: entry for entry in entries if entry.type == "gateway"}:
             # A declared tool that the Gateway does not list is one that a policy keeps from this user.
-            for tool in await self._gateway.list_tools(token, turn.user.groups):
+            for tool in await self._gateway.list_tools(turn.token, turn.user.groups):
                 if tool.name in declared:
-                    tools.add_mcp_tool("gateway", tool, turn.call_gateway)
+                    tools.add_mcp_tool("gateway", tool, turn.call_gateway, approval=declared[tool.name].approval)
         for config in turn.agent.config.mcp_server_configuration:
             offered, call_tool = await self._servers.tools(turn, config)
             for tool in offered:
-                tools.add_mcp_tool(config.label, tool, call_tool)
+                tools.add_mcp_tool(config.label, tool, call_tool, approval=config.approval)
         return tools

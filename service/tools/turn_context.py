@@ -9,6 +9,7 @@ from typing import Any
 from service.events import Citation
 from service.tools.billed_sessions import BilledSessions
 from service.tools.mcp_tools import CallTool
+from service.tools.state import State
 from zonespec.agent import Agent
 from zonespec.settings import AgentResources, ServiceSettings
 from zonespec.tool_entries import ToolEntry
@@ -28,6 +29,8 @@ class TurnContext:
     agent: Agent
     resources: AgentResources
     user: User
+    token: str = field(repr=False)
+    state: State
     client: Callable[[str], Any]
     secret: Callable[[str], str]
     call_gateway: CallTool

@@ -23,28 +23,32 @@ class TurnTools:
         self.tools: list[AgentTool] = []
         self.failure: ToolsUnavailable | None = None
         """Set by a call after which the turn should end. That call still has a result, so history is whole."""
-        self._context = context
+        self.need_approval: set[str] = set()
+        self.context = context
         self._sources: dict[str, str] = {}
 
     @property
     def citations(self) -> list[Citation]:
-        return self._context.citations
+        return self.context.citations
 
     def add_function(self, entry: ToolEntry, function: AgentTool) -> None:
-        self._add(entry.type, function.tool_spec, partial(self._call_function, entry, function))
+        self.add(entry.type, function.tool_spec, partial(self._call_function, entry, function), approval=entry.approval)
 
-    def add_mcp_tool(self, source: str, tool: types.Tool, call_tool: mcp_tools.CallTool) -> None:
-        self._add(source, mcp_tools.tool_spec(tool), lambda use, _: mcp_tools.call(call_tool, tool.name, use))
+    def add_mcp_tool(self, source: str, tool: types.Tool, call_tool: mcp_tools.CallTool, *, approval: bool) -> None:
+        spec = mcp_tools.tool_spec(tool)
+        self.add(source, spec, lambda use, _: mcp_tools.call(call_tool, tool.name, use), approval=approval)
 
-    def _add(self, source: str, spec: ToolSpec, call: "Call") -> None:
+    def add(self, source: str, spec: ToolSpec, call: "Call", *, approval: bool = False) -> None:
         name = spec["name"]
         if name in self._sources:
             raise ToolsUnavailable(
                 "TOOL_NAME_CLASH",
-                f"Agent {self._context.agent.id} has two tools named {name}, from {self._sources[name]} and"
+                f"Agent {self.context.agent.id} has two tools named {name}, from {self._sources[name]} and"
                 f" {source}. In its agent.yaml, remove one, or list the wanted ones under the server's tools.",
             )
         self._sources[name] = source
+        if approval:
+            self.need_approval.add(name)
         self.tools.append(_Tool(spec, partial(self._explained, call)))
 
     async def _explained(self, call: "Call", use: ToolUse, state: dict[str, Any]) -> ToolResult:
@@ -63,7 +67,7 @@ class TurnTools:
     async def _call_function(
         self, entry: ToolEntry, function: AgentTool, use: ToolUse, state: dict[str, Any]
     ) -> ToolResult:
-        token = RUNNING.set((self._context, entry))
+        token = RUNNING.set((self.context, entry))
         try:
             *_, last = [event async for event in function.stream(use, state)]
         finally:

@@ -12,5 +12,5 @@ def test_every_agent_passes_its_exact_checks_and_none_counts_as_judged(dev):
 
     assert result.returncode == 0, result.stdout + result.stderr
     report = json.loads(result.stdout)
-    assert report["scores"] == {agent: {"pass_rate": 1} for agent in ("docs", "faq", "support")}
+    assert report["scores"] == {agent: {"pass_rate": 1} for agent in ("docs", "faq", "router", "support")}
     assert {case["status"] for agent in report["agents"] for case in agent["cases"]} == {"not judged", "skipped"}

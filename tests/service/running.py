@@ -100,6 +100,10 @@ class User:
     def say(self, prompt, **fields):
         return finish(self.start(prompt, **fields))
 
+    def decide(self, paused, approved=True):
+        """The response to a decision on a paused turn, with its body unread."""
+        return self.start(None, approval={"id": paused.end["approval"]["id"], "approved": approved})
+
     def sessions(self, **query):
         return self.request("GET", "/sessions", params=query).json()
 

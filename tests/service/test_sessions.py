@@ -17,7 +17,8 @@ from tests.service.zone import STORES
 pytestmark = pytest.mark.xdist_group("service")
 
 each_store = pytest.mark.parametrize("store", STORES)
-VERSION_1 = json.loads((Path(__file__).parent / "fixtures" / "session-v1.json").read_text())
+FIXTURES = Path(__file__).parent / "fixtures"
+VERSION_1 = json.loads((FIXTURES / "session-v1.json").read_text())
 
 
 def prompts(page):
@@ -163,8 +164,9 @@ def test_a_turn_that_cannot_be_saved_says_so_and_frees_the_session(user, zone):
 
 
 def restore(zone, user, record):
+    agent = {"agent": {"S": record.get("turn", {}).get("agent", "helper")}}
     key = {"pk": {"S": user.key}, "sk": {"S": f"session#{user.session_id}"}}
-    zone.client("dynamodb").put_item(TableName=zone.name, Item=VERSION_1["row"] | key)
+    zone.client("dynamodb").put_item(TableName=zone.name, Item=VERSION_1["row"] | key | agent)
     name = f"users/{user.key}/helper/{user.session_id}/{VERSION_1['row']['head']['S']}.json"
     zone.client("s3").put_object(Bucket=zone.name, Key=name, Body=json.dumps(record))
 
@@ -175,6 +177,15 @@ def test_a_session_stored_in_format_1_opens_whole(user, zone, bedrock):
     user.say("And now?")
     assert bedrock.requests[-1]["messages"][1]["content"][0]["toolUse"]["name"] == "get_order"
     assert user.sessions()["sessions"][0].items() >= {"title": "Where is ORD-1002?", "turns": 2}.items()
+
+
+def test_a_turn_paused_in_format_1_resumes_with_its_router_and_state(user, zone, bedrock):
+    record = json.loads((FIXTURES / "paused-v1.json").read_text())
+    restore(zone, user, record)
+    bedrock.will([ToolUse("note", {"text": "after"})], ["It was $1139.99."])
+    end = user.say(None, approval={"id": record["turn"]["approval"]["id"], "approved": True}).end
+    assert (end["router"], end["agent"], end["output_text"]) == ("router", "keeping", "Looking.\n\nIt was $1139.99.")
+    assert end["tool_calls"][-1]["result"]["texts"] == ["before", "after"]
 
 
 @pytest.mark.parametrize("newer", ["record", "row"])

@@ -1,13 +1,7 @@
-import asyncio
-from types import SimpleNamespace
-
 import pytest
 
 from agentzone.local.model import ToolUse
 from agentzone.local.wire import AwsError
-from service import sse
-from service.event_stream import EventStream
-from service.events import Error
 from tests.service.bedrock import Pause
 from tests.service.running import finish
 
@@ -110,19 +104,13 @@ def test_a_gateway_that_is_down_is_explained(user, zone):
     assert zone.stand_ins.url not in end["message"]
 
 
-def test_a_silent_turn_sends_heartbeats(monkeypatch):
-    monkeypatch.setattr(sse, "HEARTBEAT_SECONDS", 0.01)
-
-    async def frames():
-        turn = SimpleNamespace(session_id="s", events=EventStream())
-        body = sse.stream(turn).body_iterator
-        waiting = [await anext(body), await anext(body)]
-        turn.events.emit(Error(code="X", message="", session_id="s"))
-        return waiting, [frame async for frame in body]
-
-    waiting, (error, end) = asyncio.run(frames())
-    assert waiting == [": heartbeat\n\n"] * 2
-    assert ('"code":"X"' in error, end) == (True, "event: end\ndata: {}\n\n")
+def test_heartbeats_reach_the_client_during_a_slow_tool(user, bedrock, tmp_path):
+    bedrock.will([ToolUse("work", {"folder": str(tmp_path)})], ["Done."])
+    lines = filter(None, user.start("Work").iter_lines())
+    assert '"running"' in next(lines)
+    assert next(lines) == ": heartbeat"
+    (tmp_path / "go").touch()
+    assert any('"output_text":"Done."' in line for line in list(lines))
 
 
 def test_users_at_once_get_their_own_replies(user):

@@ -21,9 +21,22 @@ TOOLS = [
     {"type": "self-created-tool", "name": "quote", "authoritative": QUOTE},
     {"type": "self-created-tool", "name": "work"},
     {"type": "strands-agents-tool", "name": "retrieve"},
+    {"type": "self-created-tool", "name": "note"},
 ]
 RULES = {"base_policy": True, "blocked_message": "I can't help with that."}
 STORES = ("s3", "file", "agentcore_memory")
+CAREFUL = [
+    TOOLS[0] | {"approval": True},
+    *TOOLS[1:],
+    {"type": "self-created-tool", "name": "pay", "approval": True},
+]
+ROUTES = {"agents": ["helper", "blocking", "careful", "keeping", "hasty"], "fallback_message": "Not sure."}
+SUB_AGENTS = [
+    {"name": "helper"},
+    {"name": "blocking"},
+    {"name": "s3", "relay": True},
+    {"name": "file", "approval": True},
+]
 AGENTS = {
     "helper": {"name": "Helper"},
     **{store: {"session_manager_configuration": {"type": store}} for store in STORES},
@@ -36,6 +49,13 @@ AGENTS = {
     "hasty": {"limit_configuration": {"timeout_seconds": 1}},
     "frugal": {"limit_configuration": {"tool_rounds": 2, "tokens": 5_000}},
     "gateway": {"tool_configuration": [{"type": "gateway", "name": "orders___get_order"}]},
+    "router": {"tool_configuration": [], "router_configuration": ROUTES},
+    "dispatcher": {"tool_configuration": [], "router_configuration": ROUTES | {"end_at_handoff": True}},
+    "careful": {"tool_configuration": CAREFUL},
+    "impatient": {"tool_configuration": CAREFUL, "limit_configuration": {"approval_seconds": 1}},
+    "keeping": {"tool_configuration": CAREFUL, "state_configuration": {"scope": "session"}},
+    "supervisor": {"sub_agent_configuration": SUB_AGENTS, "limit_configuration": {"tool_rounds": 3}},
+    "strict": {"sub_agent_configuration": SUB_AGENTS, "guardrail_configuration": RULES},
 }
 
 
@@ -53,11 +73,12 @@ class Zone:
         for agent_id in AGENTS:
             self.write_agent(agent_id)
 
-    def write_agent(self, agent_id):
+    def write_agent(self, agent_id, keys=None):
         folder = self.folder / "config" / "agents" / agent_id
         folder.mkdir(parents=True, exist_ok=True)
         config = {"model_configuration": {"model_id": "amazon.nova-2-lite-v1:0"}, "tool_configuration": TOOLS}
-        (folder / "agent.yaml").write_text(yaml.safe_dump(config | AGENTS[agent_id]))
+        config["description"] = f"Does the work of {agent_id}."
+        (folder / "agent.yaml").write_text(yaml.safe_dump(config | (keys or AGENTS[agent_id])))
         (folder / "prompt.md").write_text("Help the user.")
         shutil.copy(Path(__file__).parent / "fixtures" / "tools.py", folder)
         return folder

@@ -1,5 +1,8 @@
 name: AWS documentation
 description: Answers questions on AWS from its documentation and from the team's own notes.
+routing_hints:
+  - An engineer's question about an AWS service, or about how this team does things
+  - Python to run
 
 model_configuration:
   model_id: amazon.nova-2-lite-v1:0

@@ -1,5 +1,9 @@
 # Rules for the scripted model of `agentzone dev`. They prove wiring, never answer quality.
 rules:
+  - when: ORD-?\d|my order|refund|warrant|headphone|loyalty|shipping|report a bug
+    provided: "'hand_back' in tools"  # only under a router
+    calls: [{tool: hand_back}]
+
   - when: '\b(run|execute)\b[^:]*:\s*(?P<code>.+)'
     calls: [{tool: execute_python, arguments: {code: "{{ code }}"}}]
     reply: "{% if result.error %}It did not run: {{ result.message }}{% else %}It prints: {{ result.output }}{% endif %}"

@@ -1,5 +1,9 @@
 name: Shop help
 description: Answers common questions about the shop, and files bug reports about its website.
+routing_hints:
+  - Something on the website or in the app is broken
+  - Shipping times and costs, payment methods, or a forgotten password
+  - A greeting, or anything that fits no other agent
 
 model_configuration:
   model_id: amazon.nova-2-lite-v1:0

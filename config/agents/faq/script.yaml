@@ -20,6 +20,10 @@ variables:
     or find('\\b(?:chrome|firefox|safari|edge|opera|iphone|ipad|android|ios)\\b(?:[^.,]|\\.\\d)*', thread)
 
 rules:
+  - when: ORD-?\d|where is my order|warrant|headphone|points|loyalty|\bAWS\b|\bS3\b|python|team.s\b
+    provided: "'hand_back' in tools"  # only under a router
+    calls: [{tool: hand_back}]
+
   - provided: is_bug_report and not description
     reply: Sorry about that. What goes wrong?
   - provided: is_bug_report and not steps

@@ -1,5 +1,9 @@
 name: Customer support
 description: Tracks orders, makes refunds, quotes loyalty discounts, and answers on products and policies.
+routing_hints:
+  - One of the customer's own orders, such as ORD-1001, or a refund of it
+  - A product, a warranty, the return policy, loyalty points or a discount
+  - What a web page says, or something to remember about the customer
 
 model_configuration:
   model_id: amazon.nova-2-lite-v1:0

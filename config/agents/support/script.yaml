@@ -19,6 +19,10 @@ variables:
   remembered: (recalled.get('preferences', []) + recalled.get('facts', [])) | unique | join(' ')
 
 rules:
+  - when: \bbugs?\b|crash|password|\bAWS\b|\bS3\b|python|team.s\b
+    provided: "'hand_back' in tools"  # only under a router
+    calls: [{tool: hand_back}]
+
   - when: (?P<url>https?://\S*[\w/])
     calls:
       - {tool: browser, arguments: {url: "{{ url }}"}}

@@ -3,7 +3,7 @@ import socket
 
 import pytest
 
-from agentzone.client import AgentError, Client
+from agentzone.client import AgentError, Client, Decision
 from agentzone.errors import InputError
 from agentzone.local.model import ToolUse
 from agentzone.local.wire import AwsError
@@ -70,6 +70,15 @@ def test_a_busy_session_refuses_before_the_stream_and_can_be_cancelled(client, b
     assert client.cancel("busy")
     assert list(events)[-1].stop_reason == "cancelled"
     pause.go.set()
+
+
+def test_a_decision_resumes_a_paused_turn_once(client, bedrock):
+    bedrock.will([ToolUse("get_order", {"order_id": "ORD-1002"})], ["It was $1139.99."])
+    paused = client.invoke("My order?", agent="careful")
+    decision = Decision(id=paused.approval.id, approved=True)
+    assert client.invoke(decision, session_id=paused.session_id).output_text == "It was $1139.99."
+    refused = failure(client.invoke, decision, session_id=paused.session_id)
+    assert (refused.code, refused.status) == ("APPROVAL_NOT_PENDING", 409)
 
 
 def test_structured_output_is_the_value_itself(client, bedrock):

@@ -11,6 +11,7 @@ import uvicorn
 from service.aws import Clients
 from service.toolkit import User
 from service.tools.results import result_fields
+from service.tools.state import State
 from service.tools.toolbox import Toolbox
 from zonespec import Agent, load_agents
 from zonespec.settings import AgentResources, ServiceSettings
@@ -43,7 +44,8 @@ class Service:
 
     @asynccontextmanager
     async def turn(self, user="gold", groups=()):
-        async with self.toolbox.for_turn(self.agent, self.resources, User(user, groups), f"token-of-{user}") as tools:
+        caller = User(user, groups), f"token-of-{user}"
+        async with self.toolbox.for_turn(self.agent, self.resources, *caller, State({}, self.agent.id)) as tools:
             yield Turn(tools)
 
     async def call(self, name, /, **arguments):

@@ -9,6 +9,7 @@ import pytest
 from agentzone.local import code_interpreter
 from agentzone.local.stand_ins import StandIns
 from agentzone.local.wire import AwsError
+from service import aws
 from tests.project import AGENT
 from tests.service.tools.harness import running, until, use_endpoints
 
@@ -59,6 +60,32 @@ async def test_memory_is_limited(project):
 async def test_time_is_limited(project, monkeypatch):
     monkeypatch.setattr(code_interpreter, "SECONDS", 0.2)
     assert "may run for 0.2 seconds" in (await run(project, "import time; time.sleep(100)"))["message"]
+
+
+async def test_a_program_that_outlasts_the_read_timeout_is_not_run_again(project, server, monkeypatch):
+    calls = []
+
+    async def stall(call):
+        calls.append(call)
+        await until(lambda: answer)
+        raise AwsError("InternalServerException", "Too late.", 500)
+
+    answer = None
+    monkeypatch.setitem(aws.READ_TIMEOUTS, "bedrock-agentcore", 3)
+    server.handle("bedrock-agentcore", "InvokeCodeInterpreter", stall)
+    answer = await run(project, "print(1)")
+    assert (answer["error"], len(calls)) == ("SANDBOX_UNAVAILABLE", 1)
+
+
+async def test_a_throttled_program_has_not_run_and_so_is_sent_again(project, server):
+    calls = []
+
+    async def throttle(call):
+        calls.append(call)
+        raise AwsError("ThrottlingException", "Slow down.", 429)
+
+    server.handle("bedrock-agentcore", "InvokeCodeInterpreter", throttle)
+    assert ((await run(project, "print(1)"))["error"], len(calls)) == ("SANDBOX_UNAVAILABLE", 3)
 
 
 async def test_a_refused_call_still_stops_the_session(project, server):

@@ -1,0 +1,45 @@
+# Played by `agentzone eval` and by each release. The keys are in docs/evals.md. These cases are model-labelled.
+# Each check is one that only the right agent can pass.
+cases:
+  - id: to-support
+    category: routing
+    demo_data: true
+    prompt: Where is my order ORD-1001?
+    expected: Looks the order up, and says that it has shipped with UPS.
+    calls: orders___get_order
+
+  - id: to-faq
+    category: routing
+    prompt: What is the weather like in Lisbon?
+    expected: Says that it cannot help with this, and gives the human support line.
+    contains: 1-800-555-0100
+
+  - id: to-docs
+    category: routing
+    prompt: What do our team's notes say about tagging?
+    expected: Every resource carries project, environment and cost-center.
+    calls: custom_documentation
+
+  - id: support-then-faq
+    category: handing back
+    demo_data: true
+    turns:
+      - prompt: Where is my order?
+        expected: Asks for the order id.
+        never_calls: "*"
+      - prompt: ORD-1001
+        expected: Looks the order up, and says that it has shipped.
+        calls: orders___get_order
+      - prompt: I want to report a bug. The cart page crashes when I click Pay.
+        expected: Asks for the one missing item of a bug report, the browser or device.
+        contains: [[browser, device, environment, operating system]]
+
+  - id: docs-then-support
+    category: handing back
+    turns:
+      - prompt: What is our team's log retention in production?
+        expected: 365 days, according to the team's note.
+        calls: custom_documentation
+      - prompt: How long is the warranty on the headphones?
+        expected: Searches the product catalog, and gives the headphones' warranty.
+        calls: retrieve
