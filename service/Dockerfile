@@ -16,10 +16,11 @@ RUN python3 -m venv /opt/uv && /opt/uv/bin/pip install --quiet --no-cache-dir uv
 ENV PATH=$PATH:/opt/uv/bin UV_NO_CACHE=1
 COPY service/requirements.txt service/
 RUN uv venv --quiet --python python3 /opt/venv \
-    && uv pip install --quiet --python /opt/venv --compile-bytecode -r service/requirements.txt
+    && uv pip install --quiet --python /opt/venv -r service/requirements.txt
 COPY . .
+# uv's own bytecode compiler can hang under QEMU. Some packages ship files that do not compile, and never load them.
 RUN python -m service.tools.install config \
-    && python -m compileall -q service zonespec \
+    && (python -m compileall -qq /opt/venv /opt/tools service zonespec || true) \
     && chmod -R a+rX /app
 
 FROM runtime

@@ -75,7 +75,7 @@ def _install_server(file: Path, command: UvxCommand) -> None:
     if not _is_installed(folder, wanted):
         print(f"Installing {wanted}", flush=True)
         _uv(file, "venv", "--clear", "--python", sys.executable, str(folder))
-        _uv(file, "pip", "install", "--compile-bytecode", "--python", str(folder), *command.requirements)
+        _uv(file, "pip", "install", "--python", str(folder), *command.requirements)
         (folder / STAMP).write_text(wanted, encoding="utf-8")
     if not (folder / "bin" / command.program).exists():
         message = f"{wanted} has no program {command.program}; write args: [--from, PACKAGE, PROGRAM]"
@@ -94,7 +94,7 @@ def _install_packages(files: list[Path]) -> None:
         print(f"Installing the requirements of {', '.join(file.parent.name for file in files)}", flush=True)
         pins = folder / "constraints.txt"
         pins.write_text("\n".join(f"{each.name}=={each.version}" for each in distributions()), encoding="utf-8")
-        options = ["--compile-bytecode", "--python", sys.executable, "--target", str(folder), "-c", str(pins)]
+        options = ["--python", sys.executable, "--target", str(folder), "-c", str(pins)]
         options += [f"--requirements={file.resolve()}" for file in files]
         _uv(files[0] if len(files) == 1 else files[0].parents[1], "pip", "install", *options)
     (folder / STAMP).write_text(wanted, encoding="utf-8")

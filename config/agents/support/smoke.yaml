@@ -46,8 +46,11 @@ cases:
     calls: {tool: browser, result: {title: Shipping status}}
     contains: on time
 
+  # Put in a page of your own, here and in agent.yaml, so that someone else's outage cannot fail a release.
   - id: reads a live page
     not_in: local
+    new_session: true
+    retry_seconds: 60
     prompt: Read the page https://example.com and tell me its title.
     calls: {tool: browser, quoted: title}
 
