@@ -55,6 +55,9 @@ def _read(file: Path, _content: bytes) -> Script:
 
 
 def _follow(script: Script, request: Json) -> str | ToolUse | None:
+    values = _conversation(request) | {"tools": list(_tools(request))}
+    for name, text in script.variables.items():
+        values[name] = expression(text)(values)
     answer_tool = _answer_tool(request)
     for rule in script.rules:
         found = re.search(rule.when, values["prompt"], FLAGS)
@@ -74,9 +77,6 @@ def _tools(request: Json) -> Json:
 
 def _answer_tool(request: Json) -> str | None:
     """The tool through which the request wants structured output, if it does."""
-    values = _conversation(request) | {"tools": list(tools)}
-    for name, text in script.variables.items():
-        values[name] = expression(text)(values)
     forced = request.get("toolConfig", {}).get("toolChoice", {}).get("tool", {}).get("name")
     return forced or (STRUCTURED_OUTPUT_TOOL if STRUCTURED_OUTPUT_TOOL in _tools(request) else None)
 

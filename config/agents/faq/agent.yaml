@@ -1,9 +1,5 @@
 name: Shop help
 description: Answers common questions about the shop, and files bug reports about its website.
-routing_hints:
-  - Something on the website or in the app is broken
-  - Shipping times and costs, payment methods, or a forgotten password
-  - A greeting, or anything that fits no other agent
 
 model_configuration:
   model_id: amazon.nova-2-lite-v1:0
@@ -16,3 +12,8 @@ prompt_variables:
 
 tool_configuration:
   - {type: gateway, name: tickets___create_bug_report}
+
+routing_hints:
+  - Something on the website or in the app is broken
+  - Shipping times and costs, payment methods, or a forgotten password
+  - A greeting, or anything that fits no other agent
