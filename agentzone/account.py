@@ -64,6 +64,7 @@ class LoopbackSession(boto3.Session):
         super().__init__(
             variables["AWS_ACCESS_KEY_ID"],
             variables["AWS_SECRET_ACCESS_KEY"],
+            variables.get("AWS_SESSION_TOKEN"),
             region_name=region,
             botocore_session=botocore.session.Session(session_vars=no_profile),
         )

@@ -24,6 +24,7 @@ from zonespec.naming import digest
 
 ACCOUNT = "000000000000"
 ROOT_KEY = "test"
+CALL_LOG = "calls.jsonl"
 MENDS = Path(__file__).with_name("mends")
 
 
@@ -31,6 +32,8 @@ MENDS = Path(__file__).with_name("mends")
 class Resource:
     """A resource of a deployed stack, with every reference in its properties resolved."""
 
+    id: str
+    """The stack's name and the logical id, as `stack/Id`."""
     type: str
     physical_id: str
     properties: dict[str, Any]
@@ -122,6 +125,7 @@ def run_emulator(folder: Path, region: str = "us-east-1", locks: Sequence[int] =
             "TMPDIR": str(scratch),
             "SSL_CERT_FILE": str(certificate),
             "AUTH": "true",
+            "CALL_LOG": str(folder / CALL_LOG),
             "USE_SSL": "1",
             "MINISTACK_SSL_CERT": str(certificate),
             "MINISTACK_SSL_KEY": str(key),

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+import call_log
 import iam_rules
 import lambda_context
 import resource_types
@@ -49,6 +50,7 @@ def refusal(access_key: str, action: str, resource: str) -> str | None:
 def resources(resource_type: str | None) -> list[dict[str, Any]]:
     return [
         {
+            "id": f"{stack['StackName']}/{logical_id}",
             "type": resource["ResourceType"],
             "physical_id": resource["PhysicalResourceId"],
             "properties": resource.get("Properties", {}),
@@ -56,7 +58,7 @@ def resources(resource_type: str | None) -> list[dict[str, Any]]:
         }
         for stack in list(cloudformation._stacks.values())
         if stack["StackStatus"] != "DELETE_COMPLETE"
-        for resource in list(stack.get("_resources", {}).values())
+        for logical_id, resource in list(stack.get("_resources", {}).items())
         if resource_type in (None, resource["ResourceType"])
     ]
 
@@ -95,7 +97,7 @@ async def _save_and_exit_when_asked() -> None:
 
 
 def main() -> None:
-    for mend in (lambda_context, iam_rules, resource_types, stack_waits):
+    for mend in (call_log, lambda_context, iam_rules, resource_types, stack_waits):
         mend.install()
     config = Config.from_mapping(
         bind=[f"fd://{sys.argv[1]}"],
