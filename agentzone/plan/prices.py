@@ -59,6 +59,7 @@ BY_USE = {
     "BedrockAgentCore::BrowserCustom": "session time",
     "BedrockAgentCore::CodeInterpreterCustom": "session time",
     "BedrockAgentCore::Gateway": "calls and indexed tools",
+    "BedrockAgentCore::Harness": "session time",
     "BedrockAgentCore::Memory": "events, records and searches",
     "BedrockAgentCore::OnlineEvaluationConfig": "tokens judged",
     "BedrockAgentCore::PolicyEngine": "decisions",
