@@ -118,6 +118,8 @@ def _page_settings(deployment: Deployment) -> dict[str, Any]:
         # The scripted model answers only what its rules cover. `smoke` is what reports a broken smoke.yaml.
         with suppress(ConfigError):
             settings["suggestions"] = opening_prompts(deployment)
+    elif issuer := zone.environment.issuer:
+        settings["audiences"] = issuer.audiences
     elif Output.SIGN_IN_URL in deployment.outputs:
         settings["sign_in"] = {
             "url": deployment.output(Output.SIGN_IN_URL),

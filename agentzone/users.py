@@ -31,6 +31,8 @@ class UserPool:
 
     def __init__(self, deployment: Deployment) -> None:
         self._zone = deployment.zone
+        if issuer := self._zone.environment.issuer:
+            raise InputError(f"The users of {self._zone.env} are managed at its issuer, {issuer.url}.")
         self._id = deployment.output(Output.USER_POOL_ID)
         self._cognito = deployment.aws.client("cognito-idp")
 

@@ -18,7 +18,7 @@ ACCESS_LOG_PREFIX = "alb"
 
 
 class Entrance(Construct):
-    """With a domain, a public load balancer with its certificate. Without, an internal one behind CloudFront.
+    """With a domain, an HTTPS load balancer, public unless `internal_only`. Without, one behind CloudFront.
 
     `security_group` must already admit the callers. `access_logs_bucket` must let Elastic Load Balancing
     write under `alb/`.
@@ -34,18 +34,20 @@ class Entrance(Construct):
         access_logs_bucket: str,
         longest_turn: Duration,
         domain: Domain | None = None,
+        internal_only: bool = False,
     ) -> None:
         super().__init__(scope, id)
         # A structured reply is silent until it is whole, and a stopping task finishes its turns.
         patience = longest_turn.plus(Duration.seconds(10))
         # Adding or removing a domain replaces the load balancer, and a target group cannot serve two.
-        kind = "Public" if domain else "Internal"
+        kind = ("Private" if internal_only else "Public") if domain else "Internal"
+        self.is_public = kind == "Public"
         self.load_balancer = elb.ApplicationLoadBalancer(
             self,
             kind,
             vpc=vpc,
             security_group=security_group,
-            internet_facing=bool(domain),
+            internet_facing=self.is_public,
             idle_timeout=patience,
             drop_invalid_header_fields=True,
         )
@@ -69,28 +71,29 @@ class Entrance(Construct):
         self.url = f"https://{self._serve_domain(domain) if domain else self._serve_through_cloudfront()}"
 
     def _serve_domain(self, domain: Domain) -> str:
-        zone = route53.HostedZone.from_hosted_zone_attributes(
-            self, "Zone", hosted_zone_id=domain.zone_id, zone_name=domain.zone_name
-        )
-        certificate = acm.Certificate(
-            self, "Certificate", domain_name=domain.name, validation=acm.CertificateValidation.from_dns(zone)
+        zone = None
+        if domain.zone_id and domain.zone_name:
+            zone = route53.HostedZone.from_hosted_zone_attributes(
+                self, "Zone", hosted_zone_id=domain.zone_id, zone_name=domain.zone_name
+            )
+        certificate_arn = domain.certificate_arn or (
+            acm.Certificate(
+                self, "Certificate", domain_name=domain.name, validation=acm.CertificateValidation.from_dns(zone)
+            ).certificate_arn
         )
         self.load_balancer.add_listener(
             "Https",
             port=443,
-            certificates=[certificate],
+            certificates=[elb.ListenerCertificate.from_arn(certificate_arn)],
             ssl_policy=elb.SslPolicy.RECOMMENDED_TLS,
             default_target_groups=[self.target_group],
             open=False,
         )
-        self.load_balancer.add_redirect(open=False)
-        route53.ARecord(
-            self,
-            "Record",
-            zone=zone,
-            record_name=f"{domain.name}.",
-            target=route53.RecordTarget.from_alias(route53_targets.LoadBalancerTarget(self.load_balancer)),
-        )
+        if self.is_public:
+            self.load_balancer.add_redirect(open=False)
+        if zone:
+            target = route53.RecordTarget.from_alias(route53_targets.LoadBalancerTarget(self.load_balancer))
+            route53.ARecord(self, "Record", zone=zone, record_name=f"{domain.name}.", target=target)
         return domain.name
 
     def _serve_through_cloudfront(self) -> str:

@@ -9,6 +9,7 @@ from constructs import Construct
 
 from constructs_lib.grants import allow, allow_key, service_principal
 from constructs_lib.models import allow_model
+from constructs_lib.roles import new_role
 from zonespec.bedrock_models import BedrockModel
 
 JOBS_FOLDER = "bedrock-jobs"
@@ -24,7 +25,7 @@ class EvaluationJobRole(Construct):
         super().__init__(scope, id)
         self._judge = judge
         self._jobs = Stack.of(self).format_arn(service="bedrock", resource="evaluation-job/*")
-        self.role = iam.Role(self, "Role", assumed_by=service_principal("bedrock", source_arn=self._jobs))
+        self.role = new_role(self, "Role", assumed_by=service_principal("bedrock", source_arn=self._jobs))
         allow_model(self.role, ["bedrock:InvokeModel"], judge)
         allow(self.role, ["s3:ListBucket", "s3:GetBucketLocation"], [bucket_arn])
         allow(
@@ -65,7 +66,7 @@ class OnlineEvaluation(Construct):
             execution_role=role,
         ).node.add_dependency(role)
 
-    def _role(self, log_groups: Sequence[str]) -> iam.Role:
+    def _role(self, log_groups: Sequence[str]) -> iam.IRole:
         """The built-in evaluators run on AWS's own models, so the role calls none."""
         stack = Stack.of(self)
 
@@ -74,7 +75,7 @@ class OnlineEvaluation(Construct):
             return [f"{prefix}:{name}{streams}" for name in names for streams in ("", ":*")]
 
         source = stack.format_arn(service="bedrock-agentcore", resource="*")
-        role = iam.Role(self, "Role", assumed_by=service_principal("bedrock-agentcore", source_arn=source))
+        role = new_role(self, "Role", assumed_by=service_principal("bedrock-agentcore", source_arn=source))
         streams = "The streams of these log groups have generated names."
         allow(role, ["logs:DescribeLogGroups"], ["*"], wildcard_reason="Listing log groups takes no resource.")
         allow(role, ["logs:StartQuery", "logs:GetQueryResults"], arns(SPANS, *log_groups), wildcard_reason=streams)

@@ -13,6 +13,7 @@ from constructs import Construct
 
 from constructs_lib.findings import acknowledge
 from constructs_lib.network import SERVICE_PORT
+from constructs_lib.roles import existing_role, new_role
 from constructs_lib.service_image import ServiceImage
 from zonespec.network import Fargate
 
@@ -37,7 +38,7 @@ class FargateHost(Construct):
         container_insights: bool = False,
     ) -> None:
         super().__init__(scope, id)
-        self.role = iam.Role(
+        self.role = new_role(
             self,
             "Role",
             assumed_by=iam.ServicePrincipal(
@@ -91,6 +92,7 @@ class FargateHost(Construct):
             cpu=size.cpu,
             memory_limit_mib=size.memory,
             task_role=self.role,
+            execution_role=existing_role(self, "TaskExecutionRole"),
             runtime_platform=ecs.RuntimePlatform(
                 cpu_architecture=ecs.CpuArchitecture.ARM64,
                 operating_system_family=ecs.OperatingSystemFamily.LINUX,

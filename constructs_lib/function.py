@@ -1,7 +1,6 @@
 """A Python Lambda function with a role and a log group of its own."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
 
 from aws_cdk import Duration
 from aws_cdk import aws_iam as iam
@@ -11,7 +10,9 @@ from constructs import Construct
 from constructs_lib.bundle import PYTHON_VERSION
 from constructs_lib.findings import acknowledge
 from constructs_lib.grants import allow
+from constructs_lib.network import VpcPlacement
 from constructs_lib.protection import Protection, cloudformation_of
+from constructs_lib.roles import new_role
 
 NETWORK_INTERFACE_ACTIONS = [
     "ec2:AssignPrivateIpAddresses",
@@ -21,14 +22,6 @@ NETWORK_INTERFACE_ACTIONS = [
     "ec2:DescribeSubnets",
     "ec2:UnassignPrivateIpAddresses",
 ]
-
-
-@dataclass(frozen=True, kw_only=True)
-class VpcPlacement:
-    """Where in a VPC a function runs."""
-
-    subnet_ids: Sequence[str]
-    security_group_id: str
 
 
 class PythonFunction(Construct):
@@ -49,7 +42,7 @@ class PythonFunction(Construct):
     ) -> None:
         super().__init__(scope, id)
         log_group = protection.log_group(self, "Logs")
-        self.role = iam.Role(self, "Role", assumed_by=iam.ServicePrincipal("lambda.amazonaws.com"))
+        self.role = new_role(self, "Role", assumed_by=iam.ServicePrincipal("lambda.amazonaws.com"))
         allow(self.role, ["logs:CreateLogStream", "logs:PutLogEvents"], [log_group.log_group_arn])
         self.function = lambda_.Function(
             self,

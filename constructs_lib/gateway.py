@@ -1,14 +1,13 @@
-"""The AgentCore Gateway: one MCP endpoint for all targets, which takes the user's own token."""
-
-from collections.abc import Sequence
+"""The AgentCore Gateway: one MCP endpoint for all targets, which takes IAM callers or the user's own token."""
 
 from aws_cdk import Stack
 from aws_cdk import aws_bedrockagentcore as agentcore
-from aws_cdk import aws_iam as iam
 from aws_cdk import aws_lambda as lambda_
 from constructs import Construct
 
+from constructs_lib.authorizer import JwtAuthorizer
 from constructs_lib.grants import allow, service_principal
+from constructs_lib.roles import new_role
 from zonespec.naming import pascal_case
 from zonespec.target import IDENTITY_HEADER
 
@@ -19,29 +18,21 @@ TargetConfiguration = agentcore.CfnGatewayTarget.McpTargetConfigurationProperty
 
 
 class Gateway(Construct):
-    """Verifies the token, then has `interceptor` turn it into the identity header that targets receive.
+    """Takes IAM callers, and passes none of their headers on, so no caller can claim to be a user.
 
     It is built on the L1s: the L2s neither pass headers to a Lambda nor order a target after its grant.
     """
 
-    def __init__(
-        self,
-        scope: Construct,
-        id: str,
-        *,
-        name: str,
-        issuer: str,
-        client_ids: Sequence[str],
-        interceptor: lambda_.IFunction,
-    ) -> None:
+    passed_headers: list[str] = []
+
+    def __init__(self, scope: Construct, id: str, *, name: str) -> None:
         super().__init__(scope, id)
         self.name = name
         self.arn_pattern = self.format_arn(f"gateway/{name}-*")
         """Matches the Gateway's ARN, for policies that must exist before it does."""
-        self.role = iam.Role(
+        self.role = new_role(
             self, "Role", assumed_by=service_principal("bedrock-agentcore", source_arn=self.arn_pattern)
         )
-        allow(self.role, ["lambda:InvokeFunction"], [interceptor.function_arn])
         gateway = agentcore.CfnGateway
         self.resource = gateway(
             self,
@@ -52,22 +43,7 @@ class Gateway(Construct):
             protocol_configuration=gateway.GatewayProtocolConfigurationProperty(
                 mcp=gateway.MCPGatewayConfigurationProperty(supported_versions=MCP_VERSIONS)
             ),
-            authorizer_type="CUSTOM_JWT",
-            authorizer_configuration=gateway.AuthorizerConfigurationProperty(
-                # Cognito's access tokens name their client and have no audience.
-                custom_jwt_authorizer=gateway.CustomJWTAuthorizerConfigurationProperty(
-                    discovery_url=f"{issuer}/.well-known/openid-configuration", allowed_clients=client_ids
-                )
-            ),
-            interceptor_configurations=[
-                gateway.GatewayInterceptorConfigurationProperty(
-                    interception_points=["REQUEST"],
-                    interceptor=gateway.InterceptorConfigurationProperty(
-                        lambda_=gateway.LambdaInterceptorConfigurationProperty(arn=interceptor.function_arn)
-                    ),
-                    input_configuration=gateway.InterceptorInputConfigurationProperty(pass_request_headers=True),
-                )
-            ],
+            authorizer_type="AWS_IAM",
         )
         # Creating the Gateway or a target tries the role's rights, and a reference does not wait for them.
         self.resource.node.add_dependency(self.role)
@@ -82,7 +58,8 @@ class Gateway(Construct):
         configuration: TargetConfiguration,
         credentials: Credentials | None,
     ) -> agentcore.CfnGatewayTarget:
-        """Attach a target, whose tools appear as `<name>___<tool>` and get the identity header."""
+        """Attach a target, whose tools appear as `<name>___<tool>`."""
+        metadata = agentcore.CfnGatewayTarget.MetadataConfigurationProperty(allowed_request_headers=self.passed_headers)
         target = agentcore.CfnGatewayTarget(
             self,
             f"Target{pascal_case(name)}",
@@ -91,9 +68,7 @@ class Gateway(Construct):
             description=description or None,
             target_configuration=agentcore.CfnGatewayTarget.TargetConfigurationProperty(mcp=configuration),
             credential_provider_configurations=[credentials] if credentials else None,
-            metadata_configuration=agentcore.CfnGatewayTarget.MetadataConfigurationProperty(
-                allowed_request_headers=[IDENTITY_HEADER]
-            ),
+            metadata_configuration=metadata if self.passed_headers else None,
         )
         target.node.add_dependency(self.role)
         self.targets.append(target)
@@ -102,6 +77,42 @@ class Gateway(Construct):
     def format_arn(self, resource: str) -> str:
         """The ARN of an AgentCore resource in the Gateway's account and region."""
         return Stack.of(self).format_arn(service="bedrock-agentcore", resource=resource)
+
+
+class UserGateway(Gateway):
+    """Verifies the user's token, then has `interceptor` turn it into the identity header that targets receive."""
+
+    passed_headers = [IDENTITY_HEADER]
+
+    def __init__(
+        self,
+        scope: Construct,
+        id: str,
+        *,
+        name: str,
+        authorizer: JwtAuthorizer,
+        interceptor: lambda_.IFunction,
+    ) -> None:
+        super().__init__(scope, id, name=name)
+        allow(self.role, ["lambda:InvokeFunction"], [interceptor.function_arn])
+        gateway = agentcore.CfnGateway
+        self.resource.authorizer_type = "CUSTOM_JWT"
+        self.resource.authorizer_configuration = gateway.AuthorizerConfigurationProperty(
+            custom_jwt_authorizer=gateway.CustomJWTAuthorizerConfigurationProperty(
+                discovery_url=authorizer.discovery_url,
+                allowed_clients=authorizer.client_ids,
+                allowed_audience=authorizer.audiences,
+            )
+        )
+        self.resource.interceptor_configurations = [
+            gateway.GatewayInterceptorConfigurationProperty(
+                interception_points=["REQUEST"],
+                interceptor=gateway.InterceptorConfigurationProperty(
+                    lambda_=gateway.LambdaInterceptorConfigurationProperty(arn=interceptor.function_arn)
+                ),
+                input_configuration=gateway.InterceptorInputConfigurationProperty(pass_request_headers=True),
+            )
+        ]
 
 
 def gateway_role_credentials() -> Credentials:

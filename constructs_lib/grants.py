@@ -3,10 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from aws_cdk import Aws, Stack
+from aws_cdk import Acknowledgment, Aws, Stack, Validations
 from aws_cdk import aws_iam as iam
 
-from constructs_lib.findings import acknowledge
 from zonespec.needs import Needs
 
 
@@ -22,12 +21,12 @@ def allow(
     role.add_to_principal_policy(
         iam.PolicyStatement(actions=list(actions), resources=list(resources), conditions=conditions)
     )
-    policies = [child for child in role.node.children if isinstance(child, iam.Policy)]
-    if wildcard_reason and policies:
+    if wildcard_reason:
         for resource in map(_as_nag_writes_it, Stack.of(role).resolve(list(resources))):
             if "*" in resource:
                 rule = f"AwsSolutions-IAM5[Resource::{resource}]"
-                acknowledge(policies[0], rule, wildcard_reason)
+                # On the role, because CDK moves statements to further policies when the first is full.
+                Validations.of(role).acknowledge(Acknowledgment(id=rule, reason=wildcard_reason))
 
 
 def allow_key(role: iam.IRole, key_arn: str | None, service: str, actions: Sequence[str] = ("kms:Decrypt",)) -> None:

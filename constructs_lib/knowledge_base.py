@@ -9,6 +9,7 @@ from constructs import Construct
 
 from constructs_lib.grants import allow, allow_key, service_principal
 from constructs_lib.protection import Protection
+from constructs_lib.roles import new_role
 from zonespec.naming import digest
 
 EMBEDDING_MODEL = "amazon.titan-embed-text-v2:0"
@@ -38,7 +39,7 @@ class KnowledgeBase(Construct):
         self.prefix = prefix
         self._protection = protection
         # A replacement is created before the old resource goes, so it needs another name.
-        revision = digest([EMBEDDING_MODEL, DIMENSIONS, bool(protection.key)])
+        revision = digest([EMBEDDING_MODEL, DIMENSIONS, protection.existing_key_arn or bool(protection.key)])
         model_arn = Stack.of(self).format_arn(
             service="bedrock", account="", resource="foundation-model", resource_name=EMBEDDING_MODEL
         )
@@ -87,9 +88,9 @@ class KnowledgeBase(Construct):
         self._protection.keep(index, f"{self.node.id}Index")
         return index
 
-    def _role(self, model_arn: str, index_arn: str) -> iam.Role:
+    def _role(self, model_arn: str, index_arn: str) -> iam.IRole:
         knowledge_bases = Stack.of(self).format_arn(service="bedrock", resource="knowledge-base", resource_name="*")
-        role = iam.Role(self, "Role", assumed_by=service_principal("bedrock", source_arn=knowledge_bases))
+        role = new_role(self, "Role", assumed_by=service_principal("bedrock", source_arn=knowledge_bases))
         allow(role, ["bedrock:InvokeModel"], [model_arn])
         allow(role, [f"s3vectors:{action}" for action in VECTOR_ACTIONS], [index_arn])
         allow(role, ["s3:ListBucket"], [self.documents.bucket_arn])

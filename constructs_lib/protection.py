@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import cast
 
-from aws_cdk import CfnResource, RemovalPolicy
+from aws_cdk import CfnResource, RemovalPolicy, Token
 from aws_cdk import aws_kms as kms
 from aws_cdk import aws_logs as logs
 from constructs import Construct, IConstruct
@@ -27,6 +27,11 @@ class Protection:
     @property
     def key_arn(self) -> str | None:
         return self.key.key_arn if self.key else None
+
+    @property
+    def existing_key_arn(self) -> str | None:
+        """The key's ARN if it is known at synth, for names that must change when the key does."""
+        return None if Token.is_unresolved(self.key_arn) else self.key_arn
 
     def keep(self, resource: Construct, logical_id: str, *, resists_deletion: bool = False) -> None:
         """Mark a resource as stateful. Its logical id is fixed, so that moving code cannot replace it.

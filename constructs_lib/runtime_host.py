@@ -1,20 +1,23 @@
 """The service on AgentCore Runtime."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
-from aws_cdk import ArnFormat, CfnCondition, CfnParameter, Fn, RemovalPolicy, Stack, Token
+from aws_cdk import CfnCondition, CfnParameter, Fn, Stack, Token
 from aws_cdk import aws_bedrockagentcore as agentcore
 from aws_cdk import aws_iam as iam
-from aws_cdk import aws_logs as logs
 from constructs import Construct
 
+from constructs_lib.authorizer import JwtAuthorizer
 from constructs_lib.findings import acknowledge
 from constructs_lib.grants import allow, service_principal
+from constructs_lib.network import VpcPlacement
 from constructs_lib.protection import Protection, cloudformation_of
+from constructs_lib.roles import new_role, without_grants
+from constructs_lib.runtime_logs import allow_own_logs, expire_logs
 from constructs_lib.service_image import ServiceImage
 from constructs_lib.service_zip import ServiceZip
-from zonespec.runtime import LIVE, LIVE_VERSION_PARAMETER, LOG_GROUPS, NEWEST, log_group_name
+from zonespec.runtime import LIVE, LIVE_VERSION_PARAMETER, NEWEST
 
 MAX_VARIABLES = 50
 MAX_VALUE_CHARACTERS = 2_048
@@ -27,6 +30,7 @@ class RuntimeHost(Construct):
     """A Runtime that takes JWTs. Users call its `live` endpoint; `DEFAULT` always runs the newest version.
 
     The stack parameter `LiveVersion` holds `live` at a version while a newer one is tested. Empty means newest.
+    Its network interfaces in a `vpc` outlive it by hours, so keep their subnets and group in another stack.
     """
 
     def __init__(
@@ -37,9 +41,9 @@ class RuntimeHost(Construct):
         name: str,
         package: ServiceImage | ServiceZip,
         variables: Mapping[str, str],
-        issuer: str,
-        client_ids: Sequence[str],
+        authorizer: JwtAuthorizer,
         protection: Protection,
+        vpc: VpcPlacement | None = None,
     ) -> None:
         super().__init__(scope, id)
         self._name = name
@@ -51,16 +55,20 @@ class RuntimeHost(Construct):
             runtime_name=name,
             agent_runtime_artifact=package.runtime_artifact(),
             # The L2 would add rights that go unused, one of which mints a token for any user.
-            execution_role=self.role.without_policy_updates(),
+            execution_role=without_grants(self.role),
             environment_variables=dict(variables),
-            # Cognito's access tokens name their client, and have no audience.
             authorizer_configuration=agentcore.RuntimeAuthorizerConfiguration.using_jwt(
-                f"{issuer}/.well-known/openid-configuration", list(client_ids)
+                authorizer.discovery_url, authorizer.client_ids, authorizer.audiences
             ),
             request_header_configuration=agentcore.RequestHeaderConfiguration(allowlisted_headers=["Authorization"]),
             # V2 clones a snapshot of the started process, and takes only 2.5 KB of variables.
             platform_version=agentcore.PlatformVersion.V1,
         )
+        if vpc:
+            placement = {"Subnets": list(vpc.subnet_ids), "SecurityGroups": [vpc.security_group_id]}
+            cloudformation_of(self.runtime).add_property_override(
+                "NetworkConfiguration", {"NetworkMode": "VPC", "NetworkModeConfig": placement}
+            )
         # Creation tries the role at once, and a Ref to a role does not wait for its policy.
         self.runtime.node.add_dependency(self.role)
         self.live_version = self._live_version()
@@ -77,23 +85,23 @@ class RuntimeHost(Construct):
         self._deny_commands("Runtime", arn)
         self._deny_commands("Default", f"{arn}/runtime-endpoint/{NEWEST}")
         self._deny_commands("Live", live.attr_agent_runtime_endpoint_arn)
-        self._expire_logs(protection, after=live)
+        expire_logs(
+            self,
+            runtime_name=name,
+            runtime_id=self.runtime.agent_runtime_id,
+            endpoints=[NEWEST, LIVE],
+            protection=protection,
+            after=live,
+        )
 
-    @property
-    def log_groups_arn(self) -> str:
-        """Matches the log groups of all its endpoints, and their streams."""
-        return self._log_group_arn(f"{LOG_GROUPS}/{self._name}-*")
-
-    def _role(self) -> iam.Role:
+    def _role(self) -> iam.IRole:
         def arn(resource: str) -> str:
             return Stack.of(self).format_arn(service="bedrock-agentcore", resource=resource)
 
         principal = service_principal("bedrock-agentcore", source_arn=arn(f"runtime/{self._name}*"))
-        role = iam.Role(self, "Role", assumed_by=principal)
+        role = new_role(self, "Role", assumed_by=principal)
         unknown_id = "The Runtime's id ends in a random part, and its role must exist first."
-        write_logs = ["logs:CreateLogGroup", "logs:DescribeLogStreams", "logs:CreateLogStream", "logs:PutLogEvents"]
-        allow(role, write_logs, [self.log_groups_arn], wildcard_reason=unknown_id)
-        allow(role, ["logs:DescribeLogGroups"], ["*"], wildcard_reason="Listing log groups takes no resource.")
+        allow_own_logs(role, self._name)
         directory = "workload-identity-directory/default"
         allow(
             role,
@@ -137,32 +145,6 @@ class RuntimeHost(Construct):
             ],
         }
         agentcore.CfnResourcePolicy(self, f"{id}Policy", resource_arn=arn, policy=Stack.of(self).to_json_string(policy))
-
-    def _expire_logs(self, protection: Protection, *, after: Construct) -> None:
-        """Runtime creates its own log groups, with no expiry. Declaring one would collide with that."""
-        role = iam.Role(self, "RetentionRole", assumed_by=iam.ServicePrincipal("lambda.amazonaws.com"))
-        own_logs = self._log_group_arn("/aws/lambda/*-LogRetention*")
-        generated = "These log groups' names have a generated part."
-        set_up = ["logs:CreateLogGroup", "logs:PutRetentionPolicy"]
-        allow(role, [*set_up, "logs:CreateLogStream", "logs:PutLogEvents"], [own_logs], wildcard_reason=generated)
-        deletes = [] if protection.retain else ["logs:DeleteLogGroup"]
-        allow(role, [*set_up, *deletes], [self.log_groups_arn], wildcard_reason=generated)
-        for endpoint in (NEWEST, LIVE):
-            retention = logs.LogRetention(
-                self,
-                f"{endpoint.capitalize()}Logs",
-                log_group_name=log_group_name(self.runtime.agent_runtime_id, endpoint),
-                retention=logs.RetentionDays.ONE_MONTH,
-                removal_policy=RemovalPolicy.RETAIN if protection.retain else RemovalPolicy.DESTROY,
-                role=role.without_policy_updates(),
-            )
-            cloudformation_of(retention).add_property_override("RetentionInDays", protection.log_retention_days)
-            retention.node.add_dependency(role, after)
-
-    def _log_group_arn(self, name: str) -> str:
-        return Stack.of(self).format_arn(
-            service="logs", resource="log-group", resource_name=name, arn_format=ArnFormat.COLON_RESOURCE_NAME
-        )
 
 
 def beyond_quota(variables: Mapping[str, str]) -> str | None:

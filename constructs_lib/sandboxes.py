@@ -6,10 +6,10 @@ ends in a digest of the settings.
 
 from aws_cdk import Stack
 from aws_cdk import aws_bedrockagentcore as agentcore
-from aws_cdk import aws_iam as iam
 from constructs import Construct
 
 from constructs_lib.grants import service_principal
+from constructs_lib.roles import new_role
 from zonespec.naming import digest
 
 NAME_LIMIT = 39
@@ -23,7 +23,7 @@ class CodeInterpreter(Construct):
         super().__init__(scope, id)
         mode = "SANDBOX"
         source_arn = Stack.of(self).format_arn(service="bedrock-agentcore", resource="*")
-        role = iam.Role(self, "Role", assumed_by=service_principal("bedrock-agentcore", source_arn=source_arn))
+        role = new_role(self, "Role", assumed_by=service_principal("bedrock-agentcore", source_arn=source_arn))
         interpreter = agentcore.CfnCodeInterpreterCustom(
             self,
             "CodeInterpreter",

@@ -8,8 +8,7 @@ from constructs import Construct
 from constructs_lib.gateway import Gateway
 from constructs_lib.grants import allow
 from zonespec.naming import digest
-
-GROUPS_CLAIM = "cognito:groups"
+from zonespec.users import COGNITO_GROUPS_CLAIM
 
 
 class ToolPolicies(Construct):
@@ -23,6 +22,7 @@ class ToolPolicies(Construct):
         gateway: Gateway,
         name: str,
         groups_by_tool: Mapping[str, Sequence[str]],
+        groups_claim: str = COGNITO_GROUPS_CLAIM,
     ) -> None:
         """The keys are `<target>___<tool>`. A tool with no groups is open to every signed-in user."""
         super().__init__(scope, id)
@@ -39,7 +39,7 @@ class ToolPolicies(Construct):
             wildcard_reason="The Gateway's ARN ends in an id that exists only once it does.",
         )
         for tool, groups in groups_by_tool.items():
-            statement = _permit(tool, groups, gateway.resource.attr_gateway_arn)
+            statement = _permit(tool, groups, groups_claim, gateway.resource.attr_gateway_arn)
             policy = agentcore.CfnPolicy(
                 self,
                 tool,
@@ -55,7 +55,7 @@ class ToolPolicies(Construct):
             policy.node.add_dependency(*gateway.targets)
 
 
-def _permit(tool: str, groups: Sequence[str], gateway_arn: str) -> str:
+def _permit(tool: str, groups: Sequence[str], claim: str, gateway_arn: str) -> str:
     permit = (
         f'permit(principal is AgentCore::OAuthUser, action == AgentCore::Action::"{tool}", '
         f'resource == AgentCore::Gateway::"{gateway_arn}")'
@@ -63,5 +63,5 @@ def _permit(tool: str, groups: Sequence[str], gateway_arn: str) -> str:
     if not groups:
         return f"{permit};"
     # The claim arrives as the text of a JSON array. The quotes keep `staff` from matching `ex-staff`.
-    member = " || ".join(rf'principal.getTag("{GROUPS_CLAIM}") like "*\"{group}\"*"' for group in groups)
-    return f'{permit} when {{ principal.hasTag("{GROUPS_CLAIM}") && ({member}) }};'
+    member = " || ".join(rf'principal.getTag("{claim}") like "*\"{group}\"*"' for group in groups)
+    return f'{permit} when {{ principal.hasTag("{claim}") && ({member}) }};'

@@ -1,12 +1,13 @@
 """The `<project>-account` stack, which an administrator deploys once in each account."""
 
-from aws_cdk import Environment, Stack, Validations
+from aws_cdk import DefaultStackSynthesizer, Environment, Stack, Validations
 from aws_cdk import aws_iam as iam
 from cdk_nag import AwsSolutionsChecks
 from constructs import Construct
 
 from constructs_lib.github_trust import GitHubTrust
 from constructs_lib.grants import allow
+from constructs_lib.roles import set_boundary
 from constructs_lib.transaction_search import TransactionSearch
 from zonespec.github import DUTIES, SESSION_HOURS, github_environment, pull_request_role_name, role_name
 from zonespec.naming import Names
@@ -25,12 +26,17 @@ class AccountStack(Stack):
     def __init__(self, scope: Construct, zone: Zone) -> None:
         project, account = load_whole_project(zone.root), zone.environment.account
         here = {env: each for env, each in project.environments.items() if each.account == account}
+        first = next(iter(here.values()))
+        # Where environments disagree on a tag, the first one wins.
+        tags = {tag[0].lower(): tag for each in reversed(here.values()) for tag in each.tags.items()}
         super().__init__(
             scope,
             f"{project.project}-account",
             description="GitHub's roles, and settings of the whole account",
-            env=Environment(account=account, region=next(iter(here.values())).region),
+            env=Environment(account=account, region=first.region),
             termination_protection=True,
+            synthesizer=DefaultStackSynthesizer(qualifier=first.bootstrap_qualifier),
+            tags=dict(tags.values()),
         )
         Validations.of(scope).add_plugins(AwsSolutionsChecks(scope))
         self._project = project
@@ -42,6 +48,8 @@ class AccountStack(Stack):
             create = all(setup.oidc_provider == "create" for setup in setups)
             trust = GitHubTrust(self, "GitHub", github=project.github, create_provider=create)
             reader = trust.add_role(pull_request_role_name(project.project), context="pull_request")
+            if boundaries := [each.permissions_boundary for each in here.values() if each.permissions_boundary]:
+                set_boundary(reader, boundaries[0])
             for env in released:
                 self._add_roles(trust, env)
                 self._allow_on_stacks(reader, env, "DescribeStacks", "GetTemplate")
@@ -56,7 +64,11 @@ class AccountStack(Stack):
             for duty in DUTIES
         }
         deploy, checks = roles["deploy"], roles["checks"]
-        region, qualifier = self._project.environments[env].region, self.synthesizer.bootstrap_qualifier
+        environment = self._project.environments[env]
+        region, qualifier = environment.region, environment.bootstrap_qualifier
+        if environment.permissions_boundary:
+            for role in roles.values():
+                set_boundary(role, environment.permissions_boundary)
         bootstrap_roles = [
             self.format_arn(
                 service="iam", region="", resource=f"role/cdk-{qualifier}-{kind}-role-{self.account}-{region}"

@@ -8,6 +8,7 @@ from aws_cdk import aws_ec2 as ec2
 from aws_cdk import aws_ecr as ecr
 from constructs import Construct
 
+from constructs_lib.authorizer import JwtAuthorizer
 from constructs_lib.entrance import Entrance
 from constructs_lib.evaluation import EvaluationJobRole, OnlineEvaluation
 from constructs_lib.fargate_host import FargateHost
@@ -17,11 +18,13 @@ from constructs_lib.runtime_host import RuntimeHost, beyond_quota
 from constructs_lib.service_image import ServiceImage
 from constructs_lib.service_zip import ServiceZip
 from stacks.data import DataStack
+from stacks.harnesses import add_harnesses
 from stacks.network import NetworkStack
 from stacks.service_access import allow_service
 from stacks.service_settings import service_settings
 from stacks.tools import ToolsStack
 from stacks.wiring import Wire, ZoneStack
+from zonespec.company import DISCOVERY_PATH
 from zonespec.outputs import Output
 from zonespec.problems import ConfigError, Problem
 from zonespec.runtime import LIVE, LIVE_VERSION_OUTPUT, log_group_name, runtime_name
@@ -44,7 +47,8 @@ class ComputeStack(ZoneStack):
             self, "Monitoring", names=zone.names, emails=environment.alarm_emails, key=self._protection.key
         )
         self.fargate = self._add_fargate(network) if network and "fargate" in environment.hosts else None
-        self.runtime = self._add_runtime() if "runtime" in environment.hosts else None
+        self.runtime = self._add_runtime(network) if "runtime" in environment.hosts else None
+        self.harnesses = add_harnesses(self, data, tools)
         self.evaluation_jobs = self._add_evaluation_jobs()
         if percent := environment.evaluation.online_sampling_percent:
             self._add_online_evaluation(percent)
@@ -55,15 +59,16 @@ class ComputeStack(ZoneStack):
 
     def _add_fargate(self, network: NetworkStack) -> FargateHost:
         environment = self.zone.environment
-        vpc = network.vpc_for(self, with_public_subnets=bool(environment.domain))
+        vpc = network.vpc_for(self, with_public_subnets=environment.has_public_load_balancer)
         entrance = Entrance(
             self,
             "Entrance",
             vpc=vpc,
-            security_group=self._security_group("LoadBalancerGroup", network.load_balancer_security_group_id),
+            security_group=self._security_group("LoadBalancerGroup", network.security_group_ids["load-balancer"]),
             access_logs_bucket=self._data.access_logs_bucket.id.read(self),
             longest_turn=Duration.seconds(round(self.zone.longest_turn_seconds)),
             domain=environment.domain,
+            internal_only=environment.network.internal_only,
         )
         if environment.waf:
             Firewall(self, "Firewall", load_balancer=entrance.load_balancer, limit_addresses=bool(environment.domain))
@@ -76,7 +81,7 @@ class ComputeStack(ZoneStack):
             size=environment.fargate,
             concurrent_turns=environment.limits.concurrent_turns,
             vpc=vpc,
-            security_group=self._security_group("ServiceGroup", network.service_security_group_id),
+            security_group=self._security_group("ServiceGroup", network.security_group_ids["service"]),
             target_group=entrance.target_group,
             log_group=log_group,
             rollback_alarms=[self.monitoring.turn_errors, self.monitoring.watch_targets(entrance.target_group)],
@@ -86,10 +91,12 @@ class ComputeStack(ZoneStack):
         self.monitoring.watch_tasks(host.service)
         self._log_groups.append(log_group.log_group_name)
         self.output(Output.SERVICE_URL, entrance.url)
+        if environment.domain and not environment.domain.zone_id:
+            self.output(Output.LOAD_BALANCER_NAME, entrance.load_balancer.load_balancer_dns_name)
         self.output(Output.SERVICE_LOG_GROUP, log_group.log_group_name)
         return host
 
-    def _add_runtime(self) -> RuntimeHost:
+    def _add_runtime(self, network: NetworkStack | None) -> RuntimeHost:
         variables = self._settings.to_variables()
         if reason := beyond_quota(variables):
             message = f"Runtime {reason}; deploy fewer agents here, shorten ${{VAR}} values, or use fargate"
@@ -101,9 +108,9 @@ class ComputeStack(ZoneStack):
             name=runtime_name(self.zone),
             package=package,
             variables=variables,
-            issuer=self._settings.issuer,
-            client_ids=self._settings.client_ids,
+            authorizer=self._authorizer(),
             protection=self._protection,
+            vpc=network.placement_for(self, "runtime") if network and self.zone.environment.runtime_in_vpc else None,
         )
         allow_service(host.role, self._data, self._tools)
         self.monitoring.watch_runtime(host.runtime)
@@ -111,6 +118,15 @@ class ComputeStack(ZoneStack):
         self.output(Output.RUNTIME_ARN, host.runtime.agent_runtime_arn)
         self.output(LIVE_VERSION_OUTPUT, host.live_version)
         return host
+
+    def _authorizer(self) -> JwtAuthorizer:
+        """Runtime admits exactly the tokens that the service behind it does."""
+        settings = self._settings
+        return JwtAuthorizer(
+            discovery_url=settings.discovery_url or settings.issuer + DISCOVERY_PATH,
+            client_ids=settings.client_ids or None,
+            audiences=settings.audiences or None,
+        )
 
     def _add_evaluation_jobs(self) -> EvaluationJobRole | None:
         environment = self.zone.environment

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import cast
 
 from aws_cdk import Aws, Stack
@@ -11,6 +11,7 @@ from aws_cdk import aws_kms as kms
 from aws_cdk import aws_s3 as s3
 from constructs import Construct
 
+from constructs_lib.authorizer import JwtAuthorizer
 from constructs_lib.buckets import AccessLogsBucket, PrivateBucket
 from constructs_lib.grants import allow_needs
 from constructs_lib.ingestion import UPLOADS_PREFIX, Ingestion
@@ -24,11 +25,25 @@ from constructs_lib.sign_in import SignIn
 from constructs_lib.table import Table
 from constructs_lib.users import Users
 from stacks.wiring import Wire, WiredResource, ZoneStack
-from zonespec.naming import pascal_case
+from zonespec.company import DISCOVERY_PATH
+from zonespec.harness import harness_agents
+from zonespec.naming import digest, pascal_case
 from zonespec.needs import Needs
 from zonespec.outputs import Output, knowledge_base_output, password_output, secret_output, table_output
 from zonespec.target import API_KEY_FIELD
 from zonespec.zone import Zone
+
+
+@dataclass(frozen=True, kw_only=True)
+class WiredCognito:
+    """The user pool, its clients, and the secrets with its test users' passwords."""
+
+    user_pool: WiredResource
+    issuer: Wire
+    web_client_id: Wire
+    cli_client_id: Wire
+    sign_in_url: Wire | None
+    password_arns: dict[str, Wire]
 
 
 class DataStack(ZoneStack):
@@ -38,7 +53,7 @@ class DataStack(ZoneStack):
         super().__init__(scope, zone, "data", description="Users, sessions, memories, documents and tables")
         self._protection = Protection(
             retain=zone.environment.protected,
-            key=self._add_key() if zone.environment.customer_managed_key else None,
+            key=self._add_key(),
             log_retention_days=zone.environment.log_retention_days,
         )
         self.key_arn = self.publish("key/arn", arn) if (arn := self._protection.key_arn) else None
@@ -52,19 +67,15 @@ class DataStack(ZoneStack):
         self.repository = self._add_repository()
         self.leases_table = self._add_leases()
         self.memory = self._add_memory() if zone.needs_memory else None
+        self.harness_memory_arns = {agent: self._add_harness_memory(agent) for agent in harness_agents(zone)}
 
         self._tables: dict[str, Table] = {}
         self.tables = {name: self._add_table(name) for name in zone.tables}
         self.secret_arns = {name: self._add_secret(name) for name in zone.secrets}
 
-        sign_in = self._add_sign_in()
-        pool = sign_in.user_pool
-        self.user_pool = self.publish_resource("user-pool", id=pool.user_pool_id, arn=pool.user_pool_arn)
-        self.issuer = self.publish("issuer", sign_in.issuer)
-        self.web_client_id = self.publish("web-client/id", sign_in.web_client.user_pool_client_id)
-        self.cli_client_id = self.publish("cli-client/id", sign_in.cli_client.user_pool_client_id)
-        self.sign_in_url = self.publish("sign-in/url", sign_in.url) if sign_in.url else None
-        self.password_arns = self._add_users(sign_in)
+        if issuer := zone.environment.issuer:
+            self.output(Output.ISSUER, issuer.url)
+        self.cognito = None if issuer else self._add_cognito()
 
         self.knowledge_bases: dict[str, WiredResource] = {}
         has_documents = any(agent.knowledge_folder for agent in zone.agents.values())
@@ -78,6 +89,16 @@ class DataStack(ZoneStack):
         key = imported or kms.Key.from_key_arn(stack, "EnvironmentKey", self.key_arn.read(stack))
         return replace(self._protection, key=cast(kms.IKey, key))
 
+    def authorizer_for(self, stack: Stack) -> JwtAuthorizer:
+        """Which tokens this environment accepts, for another stack."""
+        if issuer := self.zone.environment.issuer:
+            return JwtAuthorizer(discovery_url=issuer.discovery, audiences=issuer.audiences)
+        assert self.cognito
+        return JwtAuthorizer(
+            discovery_url=self.cognito.issuer.read(stack) + DISCOVERY_PATH,
+            client_ids=[self.cognito.web_client_id.read(stack), self.cognito.cli_client_id.read(stack)],
+        )
+
     def allow_needs(self, role: iam.IRole, needs: Needs) -> None:
         """Grant a role in another stack the tables, secrets and rights that a target or an agent declared."""
         stack = Stack.of(role)
@@ -90,9 +111,13 @@ class DataStack(ZoneStack):
             key_arn=self.protection_for(stack).key_arn if uses_key else None,
         )
 
-    def _add_key(self) -> kms.IKey:
-        retain = self.zone.environment.protected
-        return EnvironmentKey(self, "Key", description=self.stack_name, retain=retain).key
+    def _add_key(self) -> kms.IKey | None:
+        environment = self.zone.environment
+        if environment.key_arn:
+            return kms.Key.from_key_arn(self, "ExistingKey", environment.key_arn)
+        if environment.customer_managed_key:
+            return EnvironmentKey(self, "Key", description=self.stack_name, retain=environment.protected).key
+        return None
 
     def _bucket(self, id: str, *, versioned: bool, expiry_days: Mapping[str, int] | None = None) -> s3.Bucket:
         return PrivateBucket(
@@ -133,12 +158,13 @@ class DataStack(ZoneStack):
         return self.publish_resource("leases-table", id=leases.table_name, arn=leases.table_arn)
 
     def _add_memory(self) -> WiredResource:
-        expiry = self.zone.environment.memory
+        expiry, existing_key = self.zone.environment.memory, self._protection.existing_key_arn
+        keyed = f"memory_{digest(existing_key)}" if existing_key else "keyed_memory"
         memory = Memory(
             self,
             "Memory",
             # A key replaces the Memory, and the replacement cannot take the old name.
-            name=self.zone.names.underscored("keyed_memory" if self._protection.key else "memory"),
+            name=self.zone.names.underscored(keyed if self._protection.key else "memory"),
             strategies=self.zone.memory_strategies,
             event_expiry_days=expiry.event_expiry_days,
             record_expiry_days=expiry.record_expiry_days,
@@ -146,6 +172,20 @@ class DataStack(ZoneStack):
         )
         self.output(Output.MEMORY_ID, memory.id)
         return self.publish_resource("memory", id=memory.id, arn=memory.arn)
+
+    def _add_harness_memory(self, agent: str) -> Wire:
+        """Apart from the users' Memory, because a harness's caller may name any actor. It keeps conversations only."""
+        expiry = self.zone.environment.memory
+        memory = Memory(
+            self,
+            f"HarnessMemory{pascal_case(agent)}",
+            name=self.zone.names.underscored(agent, "keyed_harness" if self._protection.key else "harness"),
+            strategies=[],
+            event_expiry_days=expiry.event_expiry_days,
+            record_expiry_days=expiry.record_expiry_days,
+            protection=self._protection,
+        )
+        return self.publish(f"harness-memories/{agent}/arn", memory.arn)
 
     def _add_table(self, name: str) -> WiredResource:
         declared = self.zone.tables[name]
@@ -175,6 +215,18 @@ class DataStack(ZoneStack):
         )
         self.output(secret_output(name), arn)
         return self.publish(f"secrets/{name}", arn)
+
+    def _add_cognito(self) -> WiredCognito:
+        sign_in = self._add_sign_in()
+        pool = sign_in.user_pool
+        return WiredCognito(
+            user_pool=self.publish_resource("user-pool", id=pool.user_pool_id, arn=pool.user_pool_arn),
+            issuer=self.publish("issuer", sign_in.issuer),
+            web_client_id=self.publish("web-client/id", sign_in.web_client.user_pool_client_id),
+            cli_client_id=self.publish("cli-client/id", sign_in.cli_client.user_pool_client_id),
+            sign_in_url=self.publish("sign-in/url", sign_in.url) if sign_in.url else None,
+            password_arns=self._add_users(sign_in),
+        )
 
     def _add_sign_in(self) -> SignIn:
         names = self.zone.names

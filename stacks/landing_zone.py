@@ -6,9 +6,11 @@ from constructs import Construct
 
 from stacks.compute import ComputeStack
 from stacks.data import DataStack
+from stacks.limits import quota_problems, role_problems
 from stacks.network import NetworkStack
 from stacks.pipeline_access import allow_pipeline
 from stacks.tools import ToolsStack, needs_tools
+from zonespec.problems import ConfigError
 from zonespec.zone import Zone
 
 COMPLIANCE_PACKS = {"hipaa": HIPAASecurityChecks, "nist": NIST80053R5Checks, "pci": PCIDSS321Checks}
@@ -33,3 +35,6 @@ class LandingZone(Construct):
         self.tools = ToolsStack(scope, zone, data=self.data, network=self.network) if needs_tools(zone) else None
         self.compute = ComputeStack(scope, zone, network=self.network, data=self.data, tools=self.tools)
         allow_pipeline(self.data, self.compute)
+        stacks = [stack for stack in (self.network, self.data, self.tools, self.compute) if stack]
+        if problems := [*quota_problems(zone, stacks), *role_problems(zone, stacks)]:
+            raise ConfigError(problems)

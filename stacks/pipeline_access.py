@@ -27,11 +27,19 @@ def allow_pipeline(data: DataStack, compute: ComputeStack) -> None:
         _allow_eval(role, data)
     _allow_release(deploy, data)
     _allow_objects(checks, data, JOBS_FOLDER + "/", "GetObject", "PutObject")
+    _allow_compute(compute)
+
+
+def _allow_compute(compute: ComputeStack) -> None:
+    deploy, checks = _role(compute, "deploy"), _role(compute, "checks")
     if compute.evaluation_jobs:
-        compute.evaluation_jobs.allow_jobs(_role(compute, "checks"))
+        compute.evaluation_jobs.allow_jobs(checks)
+    for harness in compute.harnesses.values():
+        harness.allow_invoke(deploy)
+        harness.allow_invoke(checks)
     if compute.runtime:
         runtime = compute.runtime.runtime.agent_runtime_arn
-        allow(_role(compute, "deploy"), ["bedrock-agentcore:GetAgentRuntime"], [runtime])
+        allow(deploy, ["bedrock-agentcore:GetAgentRuntime"], [runtime])
 
 
 def _role(stack: DataStack | ComputeStack, duty: Duty) -> iam.IRole:
@@ -42,8 +50,11 @@ def _role(stack: DataStack | ComputeStack, duty: Duty) -> iam.IRole:
 def _allow_eval(role: iam.IRole, data: DataStack) -> None:
     """Sign in as the test users, call the judge, and read the last good release's report."""
     environment, key_arn = data.zone.environment, data.protection_for(Stack.of(role)).key_arn
-    allow(role, ["cognito-idp:AdminInitiateAuth"], [data.user_pool.arn.read(role)])
-    allow(role, ["secretsmanager:GetSecretValue"], [arn.read(role) for arn in data.password_arns.values()])
+    if cognito := data.cognito:
+        allow(role, ["cognito-idp:AdminInitiateAuth"], [cognito.user_pool.arn.read(role)])
+        allow(role, ["secretsmanager:GetSecretValue"], [arn.read(role) for arn in cognito.password_arns.values()])
+    if environment.issuer and environment.issuer.smoke_client_arn:
+        allow(role, ["secretsmanager:GetSecretValue"], [environment.issuer.smoke_client_arn])
     allow_key(role, key_arn, "secretsmanager")
     if judge := environment.evaluation.judge_model(environment.region):
         allow_model(role, ["bedrock:InvokeModel"], judge)

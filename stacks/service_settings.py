@@ -1,5 +1,7 @@
 """What the service is told about the deployed resources."""
 
+from typing import Any
+
 from aws_cdk import Stack
 
 from stacks.data import DataStack
@@ -28,20 +30,13 @@ def service_settings(stack: Stack, data: DataStack, tools: ToolsStack | None) ->
             secrets={name: data.secret_arns[name].read(stack) for name in agent.config.secrets},
         )
 
-    issuer, web_client = data.issuer.read(stack), data.web_client_id.read(stack)
-    sign_in_url = read(data.sign_in_url)
     return ServiceSettings(
         project=zone.config.project,
         env=zone.env,
         region=zone.environment.region,
         default_agent=zone.default_agent,
         variables=zone.variables,
-        issuer=issuer,
-        jwks_url=f"{issuer}/.well-known/jwks.json",
-        client_ids=[data.cli_client_id.read(stack), web_client],
-        sign_in=SignIn(url=sign_in_url, client_id=web_client, callback_urls=zone.callback_urls)
-        if sign_in_url
-        else None,
+        **_identity(stack, data),
         leases_table=data.leases_table.id.read(stack),
         sessions_bucket=read(data.sessions_bucket),
         session_retention_days=zone.environment.session_retention_days,
@@ -53,3 +48,20 @@ def service_settings(stack: Stack, data: DataStack, tools: ToolsStack | None) ->
         tracing=zone.environment.tracing,
         agents=[resources(agent) for agent in zone.agents.values()],
     )
+
+
+def _identity(stack: Stack, data: DataStack) -> dict[str, Any]:
+    """The settings that say whose tokens to accept."""
+    if outside := data.zone.environment.issuer:
+        rules = outside.model_dump(include={"audiences", "groups_claim"})
+        return {"issuer": outside.url, "discovery_url": outside.discovery, **rules}
+    cognito = data.cognito
+    assert cognito
+    issuer, web_client = cognito.issuer.read(stack), cognito.web_client_id.read(stack)
+    page = cognito.sign_in_url.read(stack) if cognito.sign_in_url else None
+    return {
+        "issuer": issuer,
+        "jwks_url": f"{issuer}/.well-known/jwks.json",
+        "client_ids": [cognito.cli_client_id.read(stack), web_client],
+        "sign_in": SignIn(url=page, client_id=web_client, callback_urls=data.zone.callback_urls) if page else None,
+    }

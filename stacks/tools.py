@@ -7,8 +7,8 @@ from aws_cdk import aws_lambda as lambda_
 from constructs import Construct
 
 from constructs_lib.bundle import python_code, read_folder
-from constructs_lib.function import PythonFunction, VpcPlacement
-from constructs_lib.gateway import Gateway
+from constructs_lib.function import PythonFunction
+from constructs_lib.gateway import Gateway, UserGateway
 from constructs_lib.grants import allow_key
 from constructs_lib.guardrail import Guardrail
 from constructs_lib.lambda_target import LambdaTarget
@@ -22,6 +22,7 @@ from stacks.network import NetworkStack
 from stacks.wiring import Wire, WiredResource, ZoneStack
 from zonespec.files import read_yaml
 from zonespec.guardrail import GuardrailConfiguration
+from zonespec.harness import harness_targets
 from zonespec.naming import pascal_case
 from zonespec.outputs import Output
 from zonespec.target import OpenApiDocument, Target
@@ -49,7 +50,9 @@ class ToolsStack(ZoneStack):
         super().__init__(scope, zone, "tools", description="The Gateway, its targets, sandboxes and guardrails")
         self._data = data
         self._network = network
+        self._functions: dict[str, lambda_.IFunction] = {}
         self.gateway_url = self._add_gateway() if zone.targets else None
+        self.harness_gateway_arn = self._add_harness_gateway() if harness_targets(zone) else None
         self.code_interpreter = self._add_code_interpreter() if zone.uses("code_interpreter") else None
         self.browser = self._add_browser() if zone.uses("browser") else None
         self.guardrails = {
@@ -67,16 +70,15 @@ class ToolsStack(ZoneStack):
             timeout=Duration.seconds(10),
             protection=self._data.protection_for(self),
         )
-        gateway = Gateway(
+        gateway = UserGateway(
             self,
             "Gateway",
             name=self.zone.names.hyphenated("tools"),
-            issuer=self._data.issuer.read(self),
-            client_ids=[self._data.web_client_id.read(self), self._data.cli_client_id.read(self)],
+            authorizer=self._data.authorizer_for(self),
             interceptor=interceptor.function,
         )
         for target in self.zone.targets.values():
-            (self._add_own_target if target.config.has_code else self._add_service)(gateway, target)
+            self._add_target(self, gateway, target, key_name=self.zone.names.hyphenated(target.name))
         if self.zone.groups:
             groups_by_tool = {
                 f"{target.name}{SEPARATOR}{name}": tool.groups
@@ -84,18 +86,34 @@ class ToolsStack(ZoneStack):
                 for name, tool in target.config.tools.items()
             }
             name = self.zone.names.underscored("tools")
-            ToolPolicies(self, "Policies", gateway=gateway, name=name, groups_by_tool=groups_by_tool)
+            claim = self.zone.environment.groups_claim
+            ToolPolicies(
+                self, "Policies", gateway=gateway, name=name, groups_by_tool=groups_by_tool, groups_claim=claim
+            )
         self.output(Output.GATEWAY_URL, gateway.url)
         return self.publish("gateway/url", gateway.url)
 
-    def _add_own_target(self, gateway: Gateway, target: Target) -> None:
+    def _add_harness_gateway(self) -> Wire:
+        """A harness has no user's token to send, so it gets a Gateway of its own, over the same functions."""
+        gateway = Gateway(self, "HarnessGateway", name=self.zone.names.hyphenated("harness"))
+        scope = Construct(self, "Harness")
+        for target in harness_targets(self.zone):
+            self._add_target(scope, gateway, target, key_name=self.zone.names.hyphenated("harness", target.name))
+        return self.publish("harness-gateway/arn", gateway.resource.attr_gateway_arn)
+
+    def _add_target(self, scope: Construct, gateway: Gateway, target: Target, *, key_name: str) -> None:
+        if not target.config.has_code:
+            self._add_service(scope, gateway, target, key_name)
+            return
+        if target.name not in self._functions:
+            self._functions[target.name] = self._add_function(target)
         (RestApiTarget if target.config.type == "rest_api" else LambdaTarget)(
-            self,
+            scope,
             f"Target{pascal_case(target.name)}",
             gateway=gateway,
             name=target.name,
             description=target.config.description,
-            function=self._add_function(target),
+            function=self._functions[target.name],
             tools=target.config.tools,
         )
 
@@ -114,27 +132,19 @@ class ToolsStack(ZoneStack):
                 **{f"TABLE_{name.upper()}": data.tables[name].id.read(self) for name in config.tables},
                 **{f"SECRET_{name.upper()}": data.secret_arns[name].read(self) for name in config.secrets},
             },
-            vpc=self._vpc_placement() if config.vpc else None,
+            vpc=self._network.placement_for(self, "targets") if self._network and config.vpc else None,
         )
         data.allow_needs(function.role, config)
         return function.function
 
-    def _vpc_placement(self) -> VpcPlacement:
-        assert self._network
-        assert self._network.targets_security_group_id
-        return VpcPlacement(
-            subnet_ids=[subnet.read(self) for subnet in self._network.private_subnet_ids],
-            security_group_id=self._network.targets_security_group_id.read(self),
-        )
-
-    def _add_service(self, gateway: Gateway, target: Target) -> None:
+    def _add_service(self, scope: Construct, gateway: Gateway, target: Target, key_name: str) -> None:
         config, credentials = target.config, None
         if config.api_key:
             credentials = ApiKeyCredentials(
-                self,
+                scope,
                 f"ApiKey{pascal_case(target.name)}",
                 gateway=gateway,
-                name=self.zone.names.hyphenated(target.name),
+                name=key_name,
                 secret_arn=self._data.secret_arns[config.api_key.secret].read(self),
                 header=config.api_key.header,
                 prefix=config.api_key.prefix,

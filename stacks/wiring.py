@@ -7,10 +7,21 @@ redeploys a stack that reads SSM parameters.
 
 from dataclasses import dataclass
 
-from aws_cdk import CfnOutput, CfnParameter, Environment, Stack, Tags
+from aws_cdk import (
+    Acknowledgment,
+    CfnOutput,
+    CfnParameter,
+    DefaultStackSynthesizer,
+    Environment,
+    Stack,
+    Tags,
+    Validations,
+)
 from aws_cdk import aws_ssm as ssm
 from constructs import Construct, IConstruct
 
+from constructs_lib.roles import EXISTING_ROLES, set_boundary
+from zonespec.company import OWN_ROLES
 from zonespec.naming import pascal_case
 from zonespec.zone import Zone
 
@@ -50,7 +61,7 @@ class WiredResource:
 
 
 class ZoneStack(Stack):
-    """The stack `<project>-<env>-<part>`, with the environment's account, region and tags."""
+    """The stack `<project>-<env>-<part>`, with the environment's account, region, tags and rules for roles."""
 
     def __init__(self, scope: Construct, zone: Zone, part: str, *, description: str) -> None:
         super().__init__(
@@ -59,13 +70,22 @@ class ZoneStack(Stack):
             description=description,
             env=Environment(account=zone.environment.account, region=zone.environment.region),
             termination_protection=zone.environment.protected,
+            synthesizer=DefaultStackSynthesizer(qualifier=zone.environment.bootstrap_qualifier),
+            # CloudFormation hands a stack's tags on to the resources that CDK cannot tag.
+            tags=zone.environment.tags,
         )
         self.zone = zone
         self.part = part
-        project = zone.config.project
+        if roles := zone.environment.roles:
+            self._use_existing_roles(roles)
+        if boundary := zone.environment.permissions_boundary:
+            set_boundary(self, boundary)
+        project, own_tags = zone.config.project, zone.environment.tags
         # A budget can filter on one tag only, so `zone` joins the other two.
         cost_tags = {"project": project, "environment": zone.env, "zone": f"{project}-{zone.env}"}
-        for key, value in (zone.environment.tags | cost_tags).items():
+        # IAM refuses two keys that differ only in case.
+        tags = {key.lower(): (key, value) for key, value in [*cost_tags.items(), *own_tags.items()]}
+        for key, value in tags.values():
             Tags.of(self).add(key, value)
 
     def publish(self, name: str, value: str) -> Wire:
@@ -85,3 +105,9 @@ class ZoneStack(Stack):
     def output(self, key: str, value: str) -> None:
         """Offer a value to the command line, under a key from `zonespec.outputs`."""
         CfnOutput(self, f"{key}Output", key=str(key), value=value)
+
+    def _use_existing_roles(self, roles: dict[str, str]) -> None:
+        self.node.set_context(EXISTING_ROLES, {} if self.node.try_get_context(OWN_ROLES) else roles)
+        for tool in ("CloudFormation-Validate", "cfn-lint"):
+            reason = "A value that only an existing role's policy needs is read all the same."
+            Validations.of(self).acknowledge(Acknowledgment(id=f"{tool}::W2001", reason=reason))

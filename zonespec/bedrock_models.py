@@ -52,12 +52,17 @@ def resolve_model(model_id: str, region: str) -> BedrockModel:
         if not re.fullmatch(PROFILE_REGIONS[prefix], region):
             raise ValueError(f"is a profile that {region} cannot call; write {rest} to get the region's own")
         return BedrockModel(rest, prefix)
+    first_nova = re.fullmatch(r"amazon\.nova-(micro|lite|pro)-.*", model_id)
+    # These models have no profile in London, which serves them itself, or in Canada.
+    if first_nova and region == "eu-west-2":
+        return BedrockModel(model_id)
     for family, profiles in FAMILY_PROFILES.items():
         if re.fullmatch(family, model_id):
-            for profile in profiles:
+            for profile in () if first_nova and region.startswith("ca-") else profiles:
                 if re.fullmatch(PROFILE_REGIONS[profile], region):
                     return BedrockModel(model_id, profile)
             raise ValueError(
-                f"has no known inference profile in {region}; write a profile's id, or change model"
+                f"has no known inference profile in {region}; write a profile's id from `aws bedrock "
+                "list-inference-profiles`, or global.amazon.nova-2-lite-v1:0 if calls may leave the region"
             )
     return BedrockModel(model_id)

@@ -10,6 +10,8 @@ from zonespec.fields import Arn, HttpsUrl, Section, Text, matching
 DEFAULT_QUALIFIER = "hnb659fds"
 DISCOVERY_PATH = "/.well-known/openid-configuration"
 MAX_OWN_TAGS = 47
+OWN_ROLES = "own_roles"
+"""The context with which `agentzone roles` has the stacks make every role, in order to read its policy."""
 
 Qualifier = Annotated[str, matching(r"[A-Za-z0-9_-]{1,10}", "up to 10 letters, digits, _ or -")]
 KeyArn = Annotated[str, matching(r"arn:aws:kms:[a-z0-9-]+:\d{12}:key/[\w-]+", "the ARN of a KMS key, not of an alias")]

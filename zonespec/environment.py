@@ -9,6 +9,7 @@ from zonespec.evaluation import Evaluation
 from zonespec.fields import Arn, HttpUrl, LowerCase, Section, Text, between, matching
 from zonespec.github import GitHub
 from zonespec.network import RUNTIME_ZONE_IDS, Domain, Fargate, Network
+from zonespec.users import COGNITO_GROUPS_CLAIM
 
 Host = Literal["fargate", "runtime"]
 
@@ -171,6 +172,10 @@ class Environment(Section):
     @property
     def has_public_load_balancer(self) -> bool:
         return "fargate" in self.hosts and bool(self.domain) and not self.network.internal_only
+
+    @property
+    def groups_claim(self) -> str:
+        return self.issuer.groups_claim if self.issuer else COGNITO_GROUPS_CLAIM
 
     @property
     def hosted_sign_in(self) -> bool:

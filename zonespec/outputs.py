@@ -21,6 +21,7 @@ class Output(StrEnum):
     INGEST_FUNCTION = "IngestFunction"
     GATEWAY_URL = "GatewayUrl"
     SERVICE_URL = "ServiceUrl"
+    LOAD_BALANCER_NAME = "LoadBalancerDnsName"
     SERVICE_LOG_GROUP = "ServiceLogGroup"
     RUNTIME_ARN = "RuntimeArn"
     EVALUATION_ROLE_ARN = "EvaluationRoleArn"

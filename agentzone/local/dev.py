@@ -72,6 +72,10 @@ def _load(root: Path) -> Zone:
     needs = [
         ("hosts", environment.hosts == ["fargate"], "hosts: [fargate], whose task `agentzone dev` runs"),
         ("account", environment.account in (None, ACCOUNT), f'account: "{ACCOUNT}", which is the emulator\'s'),
+        *(
+            (key, key not in environment.model_fields_set, f"no {key}, which the emulator lacks; set it elsewhere")
+            for key in ("issuer", "key_arn", "roles", "permissions_boundary", "bootstrap_qualifier")
+        ),
     ]
     if unmet := [(key, need) for key, met, need in needs if not met]:
         raise ConfigError(

@@ -3,7 +3,8 @@
 from aws_cdk import App, Environment, Stack, assertions
 from aws_cdk import aws_lambda as lambda_
 
-from constructs_lib.gateway import Gateway
+from constructs_lib.authorizer import JwtAuthorizer
+from constructs_lib.gateway import UserGateway
 from tests.assemblies import CDK_CONTEXT, Template
 
 
@@ -26,6 +27,10 @@ def some_function(stack, name):
 
 def new_gateway(stack):
     interceptor = some_function(stack, "interceptor")
-    return Gateway(
-        stack, "Gateway", name="shop", issuer="https://id.example", client_ids=["a"], interceptor=interceptor
+    return UserGateway(
+        stack,
+        "Gateway",
+        name="shop",
+        authorizer=JwtAuthorizer(discovery_url="https://id.example/.well-known/openid-configuration", client_ids=["a"]),
+        interceptor=interceptor,
     )

@@ -63,11 +63,6 @@ def test_a_token_that_the_issuer_did_not_sign_is_refused(user):
         assert refusal(user.request("GET", "/agent")) == (401, "UNAUTHORIZED")
 
 
-def test_another_issuers_token_may_name_its_client_as_the_audience(user, zone):
-    user.token = zone.issuer.token("auth0|1", client_id=None, token_use=None, aud=["api", CLIENT])
-    assert user.say("Hi").end["type"] == "final"
-
-
 @pytest.mark.parametrize(
     ("body", "cause"),
     [

@@ -1,8 +1,9 @@
 from aws_cdk import App
 
-from stacks.network import NetworkStack, endpoint_services
+from stacks.network import NetworkStack
 from tests.constructs_lib.scratch import template_of
 from tests.project import ENVIRONMENTS, copy_shipped
+from zonespec.egress import endpoint_services
 
 # The zones of us-east-1 that have AgentCore's VPC mode, CloudFront's VPC origins and arm64 Fargate.
 SUPPORTED_ZONES = {"use1-az1", "use1-az2", "use1-az4"}
@@ -87,4 +88,4 @@ def test_endpoints_replace_nat_and_keep_the_gateway_that_cloudfront_needs(projec
 def test_endpoints_follow_the_agents(tmp_path):
     services = endpoint_services(copy_shipped(tmp_path).load("prod"))
 
-    assert {"bedrock-agent-runtime", "bedrock-agentcore", "bedrock-agentcore.gateway"} < set(services)
+    assert {"bedrock-agent-runtime", "bedrock-agentcore", "bedrock-agentcore.gateway"} < services

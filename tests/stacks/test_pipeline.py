@@ -20,7 +20,7 @@ DIGEST = "sha256:" + "ab" * 32
 ONCE_PER_ACCOUNT = ("AWS::IAM::OIDCProvider", "AWS::XRay::TransactionSearchConfig")
 EVERY_OPTION = """
     hosts: [fargate, runtime]
-    network: {egress: endpoints}
+    network: {egress: endpoints, reachable_hosts: [aws.amazon.com, "*.aws.amazon.com"]}
     tracing: {destination: agentcore, include_prompts: true}
     evaluation: {online_sampling_percent: 5}
     account: "210987654321"

@@ -91,7 +91,7 @@ def test_a_folder_that_is_no_project_says_so(tmp_path):
     [
         ("account: 1234", "12-digit AWS account id"),
         ("agents: [helpr]", "did you mean helper?"),
-        ("region: us-west-1", "list two under network.zone_ids"),
+        ("region: us-west-3", "list two under network.zone_ids"),
         ("network: {zone_ids: [us-east-1a, use1-az2]}", "not a zone name"),
         ("network: {zone_ids: [use1-az1, use1-az1]}", "different zones"),
         ("network: {zone_ids: [use1-az1, use1-az3]}", "CloudFront cannot reach use1-az3"),

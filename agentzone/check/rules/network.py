@@ -7,17 +7,12 @@ from agentzone.assembly.values import find, is_known
 from agentzone.check.rule import Faults, rule
 from agentzone.check.rules.images import images_of, is_in_ecr
 from agentzone.check.rules.runtime import RUNTIME
-from zonespec.network import NO_CLOUDFRONT_ORIGIN
+from zonespec.network import NO_CLOUDFRONT_ORIGIN, RUNTIME_ZONE_IDS
 
 SUBNET = "AWS::EC2::Subnet"
 RUNTIME_VPC = "NetworkConfiguration.NetworkModeConfig"
 TASK_VPC = "NetworkConfiguration.AwsvpcConfiguration"
 ZONES_SOURCE = "https://github.com/aws-samples/sample-autonomous-cloud-coding-agents/issues/353"
-
-# As of August 2026. A region that is not here is not checked.
-RUNTIME_ZONES = {"use1": (1, 2, 4), "apne1": (1, 2, 4)} | dict.fromkeys(
-    ("use2", "usw2", "euw1", "euc1", "apse2"), (1, 2, 3)
-)
 
 
 def _runtime_subnets(assembly: Assembly) -> Iterator[tuple[Resource, Resource]]:
@@ -35,7 +30,8 @@ def runtime_zone(assembly: Assembly) -> Faults:
     for runtime, subnet in _runtime_subnets(assembly):
         zone = str(subnet.get("AvailabilityZoneId"))
         region = zone.partition("-")[0]
-        offered = [f"{region}-az{number}" for number in RUNTIME_ZONES.get(region, ())]
+        # A region that is not in the table is not checked.
+        offered = sorted(id for ids in RUNTIME_ZONE_IDS.values() for id in ids if id.startswith(f"{region}-"))
         if offered and is_known(zone) and zone not in offered:
             yield runtime, f"has a subnet in {zone}, and not in {', '.join(offered)}"
 

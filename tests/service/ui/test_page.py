@@ -7,6 +7,7 @@ from agentzone.local.model import ToolUse
 from agentzone.local.wire import AwsError
 from service.ui.page import page_response
 from tests.service.bedrock import BLOCKED, Pause
+from tests.service.tools.harness import serving
 from tests.service.ui.chromium import chromium, last_answer, open_page, say  # noqa: F401
 
 pytestmark = pytest.mark.xdist_group("service")
@@ -42,6 +43,14 @@ def page(chromium, service, user):  # noqa: F811
 def sign_in(page, token):
     page.get_by_label("Access token").fill(token)
     page.keyboard.press("Enter")
+
+
+def test_with_an_outside_issuer_the_page_says_which_token_to_paste(chromium):  # noqa: F811
+    response = page_response({"project": "shop", "env": "dev", "audiences": ["api://agents"]})
+    with serving(response, lifespan="off") as port, open_page(chromium, f"http://127.0.0.1:{port}/") as page:
+        expect(page.locator("#outside-issuer")).to_contain_text("for the audience api://agents")
+        expect(page.get_by_label("Access token")).to_be_visible()
+        expect(page.locator("#hosted")).to_be_hidden()
 
 
 def test_tokens_and_tool_status_are_live_and_escape_stops_the_turn(page, bedrock, tmp_path):

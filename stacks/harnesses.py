@@ -1,0 +1,26 @@
+"""The managed harnesses of an environment. Their Memories are in `data`, and their Gateway is in `tools`."""
+
+from constructs_lib.harness import NAME_LIMIT, Harness
+from stacks.data import DataStack
+from stacks.tools import ToolsStack
+from stacks.wiring import ZoneStack
+from zonespec.harness import harness_agents, harness_output
+from zonespec.naming import pascal_case
+
+
+def add_harnesses(stack: ZoneStack, data: DataStack, tools: ToolsStack | None) -> dict[str, Harness]:
+    """One for each agent with `harness: true`, by the agent's id."""
+    gateway_arn = tools.harness_gateway_arn if tools else None
+    harnesses = {}
+    for agent in harness_agents(stack.zone).values():
+        harnesses[agent.id] = Harness(
+            stack,
+            f"Harness{pascal_case(agent.id)}",
+            name=stack.zone.names.underscored(agent.id, limit=NAME_LIMIT),
+            agent=agent,
+            memory_arn=data.harness_memory_arns[agent.id].read(stack),
+            gateway_arn=gateway_arn.read(stack) if gateway_arn and agent.gateway_tools else None,
+            protection=data.protection_for(stack),
+        )
+        stack.output(harness_output(agent.id), harnesses[agent.id].arn)
+    return harnesses
