@@ -20,6 +20,7 @@ from service.requests import (
     TurnRequest,
     parse,
 )
+from service.responses import Cancelled, Deleted, Health
 from service.sessions.archive import Archive
 from service.sessions.session import in_storage
 from service.turns import Turns
@@ -45,7 +46,7 @@ class Actions:
 
     async def invoke(self, caller: Caller, fields: Fields) -> Response:
         request = parse(TurnRequest, fields)
-        question = Question(caller, request.prompt, request.memory_scope)
+        question = Question(caller, request.prompt or "", request.memory_scope, request.approval)
         return sse.stream(await self.turns.start(question, request.session_id or str(uuid4()), request.agent))
 
     async def structured(self, caller: Caller, fields: Fields) -> StructuredOutput:
@@ -61,16 +62,18 @@ class Actions:
         page = parse(TranscriptRequest, fields)
         return await in_storage(self.archive.transcript, caller.key, page.session_id, page.limit, page.cursor)
 
-    async def delete_session(self, caller: Caller, fields: Fields) -> Fields:
-        return {"deleted": await in_storage(self.archive.delete, caller.key, parse(SessionRequest, fields).session_id)}
+    async def delete_session(self, caller: Caller, fields: Fields) -> Deleted:
+        session_id = parse(SessionRequest, fields).session_id
+        return Deleted(deleted=await in_storage(self.archive.delete, caller.key, session_id))
 
-    async def cancel(self, caller: Caller, fields: Fields) -> Fields:
-        return {"cancelled": await self.turns.cancel(caller.key, parse(SessionRequest, fields).session_id)}
+    async def cancel(self, caller: Caller, fields: Fields) -> Cancelled:
+        return Cancelled(cancelled=await self.turns.cancel(caller.key, parse(SessionRequest, fields).session_id))
 
     async def agent(self, _: Caller, fields: Fields) -> AgentDetails:
         return self.agents.describe(parse(AgentRequest, fields).agent)
 
-    async def ping(self, *_: object) -> Fields:
+    async def ping(self, *_: object) -> Health:
         admission = self.turns.admission
-        status = "HealthyBusy" if admission.running else "Healthy"
-        return {"status": status, "time_of_last_update": int(admission.changed_at)}
+        return Health(
+            status="HealthyBusy" if admission.running else "Healthy", time_of_last_update=int(admission.changed_at)
+        )

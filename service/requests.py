@@ -1,15 +1,18 @@
 """What callers send, and how it is read from a request."""
 
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import AfterValidator, BaseModel, Field, ValidationError
-from pydantic_core import from_json
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic_core import ErrorDetails, from_json
 from starlette.requests import Request
 
 from service.errors import ServiceError
+from service.events import Decision
 from zonespec.fields import matching
 
 T = TypeVar("T", bound=BaseModel)
+
+MAX_PROBLEMS = 5
 
 
 def _not_blank(text: str) -> str:
@@ -19,27 +22,49 @@ def _not_blank(text: str) -> str:
 
 
 # AgentCore Memory's rule for a session id, which is also safe in a key or a path.
+SESSION_ID = r"[A-Za-z0-9][A-Za-z0-9_-]*"
+SESSION_ID_CHARACTERS = 100
+
 SessionId = Annotated[
     str,
-    Field(max_length=100),
-    matching(r"[A-Za-z0-9][A-Za-z0-9_-]*", "letters, digits, - or _, starting with a letter or digit"),
+    Field(max_length=SESSION_ID_CHARACTERS, json_schema_extra={"pattern": f"^{SESSION_ID}$"}),
+    matching(SESSION_ID, "letters, digits, - or _, starting with a letter or digit"),
 ]
+Prompt = Annotated[str, AfterValidator(_not_blank)]
 
 
 class AgentRequest(BaseModel):
     agent: Annotated[str, Field(max_length=100)] | None = None
 
 
-class PromptRequest(AgentRequest):
-    prompt: Annotated[str, AfterValidator(_not_blank)]
+class AnswerRequest(AgentRequest):
     memory_scope: Annotated[str, Field(pattern=r"^[a-z0-9]{1,32}$")] | None = None
 
 
-class TurnRequest(PromptRequest):
+class TurnRequest(AnswerRequest):
+    """A prompt, or else the decision that the session's paused turn waits for."""
+
+    model_config = ConfigDict(
+        json_schema_extra={"anyOf": [{"required": ["prompt"]}, {"required": ["approval", "session_id"]}]}
+    )
+
+    prompt: Prompt | None = None
+    approval: Decision | None = None
     session_id: SessionId | None = None
 
+    @model_validator(mode="after")
+    def _prompt_or_approval(self) -> Self:
+        if not self.approval and not self.prompt:
+            raise ValueError("prompt: Field required")
+        if self.approval and self.prompt:
+            raise ValueError("approval: send either this or a prompt, not both")
+        if self.approval and not self.session_id:
+            raise ValueError("session_id: an approval needs the session that asked for it")
+        return self
 
-class StructuredRequest(PromptRequest):
+
+class StructuredRequest(AnswerRequest):
+    prompt: Prompt
     output_schema: dict[str, Any] = Field(alias="schema")
 
 
@@ -79,5 +104,9 @@ def parse(model: type[T], fields: dict[str, Any]) -> T:
     try:
         return model.model_validate(fields)
     except ValidationError as error:
-        problems = (f"{found['loc'][0]}: {found['msg'].removeprefix('Value error, ')}" for found in error.errors())
-        raise ServiceError("INVALID_REQUEST", f"{'; '.join(problems)}.") from None
+        raise ServiceError("INVALID_REQUEST", f"{'; '.join(map(_problem, error.errors()[:MAX_PROBLEMS]))}.") from None
+
+
+def _problem(found: ErrorDetails) -> str:
+    field, message = ".".join(map(str, found["loc"])), found["msg"].removeprefix("Value error, ")
+    return f"{field}: {message}" if field else message

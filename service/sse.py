@@ -13,16 +13,21 @@ END = "event: end\ndata: {}\n\n"
 
 
 def stream(turn: Turn) -> StreamingResponse:
-    headers = {"X-Session-Id": turn.session_id, "X-Accel-Buffering": "no"}
-    return StreamingResponse(_frames(turn), media_type="text/event-stream", headers=headers)
+    return response(_frames(turn), turn.session_id)
+
+
+def response(frames: AsyncIterator[str], session_id: str) -> StreamingResponse:
+    headers = {"X-Session-Id": session_id, "X-Accel-Buffering": "no"}
+    return StreamingResponse(frames, media_type="text/event-stream", headers=headers)
+
+
+def frame(json: str) -> str:
+    """JSON allows these three raw, but clients that use `splitlines` would end the line at them."""
+    line = json.replace("\u2028", r"\u2028").replace("\u2029", r"\u2029").replace("\x85", r"\u0085")
+    return f"data: {line}\n\n"
 
 
 async def _frames(turn: Turn) -> AsyncIterator[str]:
     async for events in turn.events.batches(HEARTBEAT_SECONDS):
-        yield "".join(f"data: {one_line(event.model_dump_json())}\n\n" for event in events) or HEARTBEAT
+        yield "".join(frame(event.model_dump_json()) for event in events) or HEARTBEAT
     yield END
-
-
-def one_line(json: str) -> str:
-    """JSON allows these raw, but clients that use `splitlines` would end the line at them."""
-    return json.replace("\u2028", r"\u2028").replace("\u2029", r"\u2029").replace("\x85", r"\u0085")
