@@ -6,20 +6,23 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from threading import Lock
-from typing import Self
+from typing import Literal, Self
 
 import boto3
 
 from agentzone.account import open_session, stack_outputs
 from agentzone.client import Client
 from agentzone.errors import AgentzoneError, InputError
+from agentzone.issuer import client_token
 from agentzone.local.record import ENV, Record, read_record
-from zonespec import load_zone
-from zonespec.environment import Host
+from zonespec import environment, load_zone
+from zonespec.harness import harness_agents, harness_output
 from zonespec.outputs import Output, password_output
 from zonespec.problems import suggest
 from zonespec.users import SMOKE_USER
 from zonespec.zone import Zone
+
+Host = environment.Host | Literal["harness"]
 
 TOKEN_VARIABLE = "AGENTZONE_TOKEN"
 ADDRESSES: dict[Host, Output] = {"fargate": Output.SERVICE_URL, "runtime": Output.RUNTIME_ARN}
@@ -42,9 +45,11 @@ class Deployment:
 
     @classmethod
     def find(cls, zone: Zone, host: str | None = None, endpoint: str = "live") -> Self:
-        hosts = [known for known in zone.environment.hosts if host is None or known == host.lower()]
+        hosts = [known for known in hosts_of(zone) if host is None or known == host.lower()]
+        if host is not None and not hosts and host.lower() == "harness":
+            raise InputError(f"{zone.env} has no harness. An agent with `harness: true` gets one, on AWS only.")
         if host is not None and not hosts:
-            raise InputError(f"{zone.env} has no host {host!r}; {suggest(host, zone.environment.hosts)}")
+            raise InputError(f"{zone.env} has no host {host!r}; {suggest(host, hosts_of(zone))}")
         aws = open_session(zone)
         outputs = stack_outputs(aws, zone)
         if not outputs:
@@ -69,11 +74,22 @@ class Deployment:
 
     def address(self, host: Host | None = None) -> str:
         """The service's URL or the Runtime's ARN, as `Client` takes it."""
+        if (host or self.host) == "harness":
+            raise InputError("A harness has no users or stored sessions, so this needs the service. Leave out --host.")
         return self.output(ADDRESSES[host or self.host])
 
-    def client(self, user: str | None = SMOKE_USER, host: Host | None = None) -> Client:
-        """A client whose token is renewed as needed."""
-        return Client(self.address(host), partial(self.token, user), endpoint=self.endpoint)
+    def agents(self, host: Host | None = None) -> list[str]:
+        """The ids of the agents that the host serves."""
+        return list(harness_agents(self.zone) if (host or self.host) == "harness" else self.zone.agents)
+
+    def client(self, user: str | None = SMOKE_USER, host: Host | None = None, agent: str | None = None) -> Client:
+        """A client whose token is renewed as needed. Only a harness needs `agent`, and it ignores `user`."""
+        if (host or self.host) != "harness":
+            return Client(self.address(host), partial(self.token, user), endpoint=self.endpoint)
+        served = self.agents("harness")
+        if agent and agent not in served:
+            raise InputError(f"{agent} has no harness in {self.zone.env}; pass --agent {' or '.join(served)}.")
+        return Client(self.output(harness_output(agent or served[0])), aws=self.aws)
 
     def token(self, user: str | None = SMOKE_USER) -> str:
         """An access token for the smoke user or a demo user. With no user, `AGENTZONE_TOKEN` if it is set."""
@@ -81,10 +97,10 @@ class Deployment:
         own_token = os.environ.get(TOKEN_VARIABLE)
         if own_token and (user is None or (outside_issuer and user == SMOKE_USER)):
             return own_token
-        if outside_issuer:
+        name, issuer = (user or SMOKE_USER).lower(), self.zone.environment.issuer
+        if outside_issuer and not (issuer and issuer.smoke_client_arn and name == SMOKE_USER):
             raise InputError(f"{self.zone.env} has no user pool. Put a token of its issuer in {TOKEN_VARIABLE}.")
-        name = (user or SMOKE_USER).lower()
-        if name not in self.zone.users:
+        if not outside_issuer and name not in self.zone.users:
             raise InputError(
                 f"{self.zone.env} keeps no password for {user!r}; {suggest(name, self.zone.users)}\n"
                 f"Other users sign in with `agentzone chat`, or put their token in {TOKEN_VARIABLE}."
@@ -96,7 +112,11 @@ class Deployment:
 
     def _sign_in(self, user: str) -> tuple[str, float]:
         """A token, and when to replace it: at half its life, so that it outlasts a turn's tool calls."""
-        secret = self.aws.client("secretsmanager").get_secret_value(SecretId=self.output(password_output(user)))
+        secrets = self.aws.client("secretsmanager")
+        if (issuer := self.zone.environment.issuer) and issuer.smoke_client_arn:
+            secret = secrets.get_secret_value(SecretId=issuer.smoke_client_arn)
+            return client_token(issuer.discovery, secret["SecretString"])
+        secret = secrets.get_secret_value(SecretId=self.output(password_output(user)))
         cognito = self.aws.client("cognito-idp")
         try:
             answer = cognito.admin_initiate_auth(
@@ -114,6 +134,11 @@ class Deployment:
             raise AgentzoneError(f"{user} could not sign in: Cognito asks for {answer['ChallengeName']}.")
         tokens = answer["AuthenticationResult"]
         return tokens["AccessToken"], time.time() + tokens["ExpiresIn"] / 2
+
+
+def hosts_of(zone: Zone) -> list[Host]:
+    """The service's hosts, and then the harnesses as one more."""
+    return [*zone.environment.hosts, "harness"] if harness_agents(zone) else [*zone.environment.hosts]
 
 
 def find_deployment(env: str, host: str | None = None) -> Deployment:

@@ -61,8 +61,8 @@ def _beyond_a_harness(agent: Agent, targets: Mapping[str, Target]) -> Iterator[t
             yield ("streaming_configuration", key), f"always streams its {key}", "remove this line"
     for index, tool in enumerate(config.tool_configuration):
         place = ("tool_configuration", index)
-        if reason := _unreachable(tool, targets):
-            yield (*place, "name"), reason, f"remove {tool.name}"
+        if obstacle := _unreachable(tool, targets):
+            yield (*place, "name"), obstacle, f"remove {tool.name}"
         if tool.authoritative:
             yield (*place, "authoritative"), "does not check its reply against a tool's result", "remove authoritative"
         if tool.approval:

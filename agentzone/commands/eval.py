@@ -12,7 +12,7 @@ from agentzone.terminal import err
 def eval(
     env: Env = "local",
     agent: Annotated[str | None, typer.Option(help="One agent. With --dataset, the default is default_agent.")] = None,
-    host: Annotated[str | None, typer.Option(help="fargate or runtime. The default is the first host.")] = None,
+    host: Annotated[str | None, typer.Option(help="fargate, runtime or harness. The default is the first.")] = None,
     dataset: Annotated[Path | None, typer.Option(help="Cases in YAML, JSON, JSON Lines or CSV.")] = None,
     case: Annotated[list[str] | None, typer.Option(help="Play only the case with this id. Repeatable.")] = None,
     trials: Annotated[int | None, typer.Option(help="Plays of each case, in place of the environment's.")] = None,

@@ -8,7 +8,7 @@ from agentzone.terminal import err, out
 
 def smoke(
     env: Env = "local",
-    host: Annotated[str | None, typer.Option(help="fargate or runtime. The default is every host.")] = None,
+    host: Annotated[str | None, typer.Option(help="fargate, runtime or harness. The default is every host.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Check a deployed environment: each host, then each agent's smoke.yaml."""

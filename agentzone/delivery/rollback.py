@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from agentzone.delivery.deploy import FAILURES, open_stacks
 from agentzone.delivery.history import History, Record
 from agentzone.delivery.stacks import Files, Stacks
-from agentzone.deployment import Deployment
+from agentzone.deployment import Deployment, hosts_of
 from agentzone.errors import AgentzoneError, InputError
 from agentzone.smoke.run import run_smoke
 from agentzone.terminal import step
@@ -51,7 +51,7 @@ def restore(stacks: Stacks, history: History, release: Record) -> None:
         stacks.settle()
         stacks.deploy_service(files)
         zone = load_zone(files.folder, stacks.zone.env, {**os.environ, **release.variables})
-        deployment = replace(Deployment.find(stacks.zone), zone=zone, hosts=zone.environment.hosts)
+        deployment = replace(Deployment.find(stacks.zone), zone=zone, hosts=hosts_of(zone))
         if not run_smoke(deployment).passed:
             raise AgentzoneError(f"Release {release.number} is deployed again, but fails its smoke tests.")
 

@@ -48,7 +48,7 @@ def evaluate(
 ) -> Report:
     """Evaluate the deployed agents, by default on their own `evals.yaml` and the environment's settings."""
     zone, started = deployment.zone, time.monotonic()
-    datasets = select(zone) if datasets is None else datasets
+    datasets = _served(select(zone) if datasets is None else datasets, deployment)
     settings = settings or zone.environment.evaluation
     judge = _judge(deployment, settings, concurrency)
     report = Report(
@@ -82,6 +82,17 @@ def evaluate(
     apply_gate(report, baseline)
     report.seconds = round(time.monotonic() - started, 1)
     return report
+
+
+def _served(datasets: dict[str, Dataset], deployment: Deployment) -> dict[str, Dataset]:
+    """Only some agents have a harness."""
+    served = {agent: dataset for agent, dataset in datasets.items() if agent in deployment.agents()}
+    if datasets and not served:
+        raise InputError(
+            f"{', '.join(datasets)} has no harness in {deployment.zone.env}; "
+            f"pass --agent {' or '.join(deployment.agents())}."
+        )
+    return served
 
 
 def _unplayed(agent: str, dataset: Dataset, zone: Zone) -> AgentResult:
@@ -120,12 +131,13 @@ def _play_all(
     concurrency: int,
     progress: Callable[[str], None],
 ) -> None:
-    clients = {user: deployment.client(user) for user in {case.user for _, case, _ in plays}}
-    for client in clients.values():
+    callers = {(case.user, agent) for agent, case, _ in plays}
+    clients = {(user, agent): deployment.client(user, agent=agent) for user, agent in callers}
+    for client in clients.values() if deployment.host != "harness" else ():
         client.describe()  # A service that is down, or refuses the user, ends the run with one message.
 
     def play_one(item: Play) -> Trial:
-        trial = _trial(item.case, clients[item.case.user], item.agent)
+        trial = _trial(item.case, clients[item.case.user, item.agent], item.agent)
         if judge:
             judge.score(trial)
         else:

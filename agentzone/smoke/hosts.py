@@ -5,10 +5,9 @@ from uuid import uuid4
 from agentzone.cases.play import patiently
 from agentzone.client import AgentError, Client
 from agentzone.connection import Connection
-from agentzone.deployment import Deployment
+from agentzone.deployment import Deployment, Host
 from agentzone.smoke.report import CheckFailedError, CheckSkippedError
 from service.events import Final, Token
-from zonespec.environment import Host
 
 REFUSED = (401, 403)
 
@@ -35,15 +34,24 @@ def refuses_strangers(deployment: Deployment, host: Host) -> None:
 
 def streams_a_turn(deployment: Deployment, host: Host) -> None:
     client = deployment.client(host=host)
+    final = _streamed_turn(client)
+    stored = [turn.output_text for turn in client.transcript(final.session_id)]
+    if stored != [final.output_text]:
+        raise CheckFailedError(f"The reply was {final.output_text!r}, and the transcript holds {stored!r}.")
+
+
+def harness_streams_a_turn(deployment: Deployment, host: Host, agent: str) -> None:
+    _streamed_turn(deployment.client(host=host, agent=agent))
+
+
+def _streamed_turn(client: Client) -> Final:
     *events, last = patiently(lambda: client.stream("Hello", memory_scope=uuid4().hex[:16]))
     if not isinstance(last, Final):
         raise CheckFailedError(f"The turn ended with {last.model_dump_json()}")
     streamed = "".join(event.data for event in events if isinstance(event, Token))
     if not streamed or streamed != last.output_text:
         raise CheckFailedError(f"The tokens were {streamed!r}, and the reply {last.output_text!r}.")
-    stored = [turn.output_text for turn in client.transcript(last.session_id)]
-    if stored != [streamed]:
-        raise CheckFailedError(f"The reply was {streamed!r}, and the transcript holds {stored!r}.")
+    return last
 
 
 def denies_commands(deployment: Deployment, host: Host) -> None:

@@ -11,28 +11,28 @@ import jwt
 from boto3.dynamodb.types import TypeDeserializer, TypeSerializer
 
 from agentzone.cases.play import Conversation
-from agentzone.deployment import Deployment
+from agentzone.deployment import Deployment, Host
 from agentzone.local.browser import find_chromium
 from agentzone.smoke.report import CheckFailedError, CheckSkippedError
 from agentzone.smoke.scenario import Row, Scenario, load_scenarios
-from zonespec.environment import Host
 from zonespec.outputs import table_output
 from zonespec.problems import suggest
+from zonespec.users import SMOKE_USER
 
 PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 
 
 def play(deployment: Deployment, host: Host, agent: str, scenario: Scenario) -> str:
     """The last reply, if every turn passes its checks."""
-    if reason := _skip_reason(deployment, scenario):
+    if reason := _skip_reason(deployment, host, scenario):
         raise CheckSkippedError(reason)
     conversation = Conversation(agent)
     values = _opening_values(deployment)
     for step in scenario.steps:
         user = step.user or scenario.user
-        values["user_id"] = jwt.decode(deployment.token(user), options={"verify_signature": False})["sub"]
+        values["user_id"] = None if host == "harness" else _subject(deployment.token(user))
         asked = step.model_copy(update={"prompt": _filled(step.prompt, values)})
-        exchange = conversation.say(asked, deployment.client(user, host))
+        exchange = conversation.say(asked, deployment.client(user, host, agent))
         if exchange.failures:
             heard = [f"{agent}: {exchange.reply}"] if exchange.reply else []
             raise CheckFailedError("\n".join([*exchange.failures, f"{user}: {asked.prompt}", *heard]))
@@ -60,10 +60,16 @@ def _opening_values(deployment: Deployment) -> dict[str, Any]:
     return values
 
 
-def _skip_reason(deployment: Deployment, scenario: Scenario) -> str | None:
+def _subject(token: str) -> str:
+    return str(jwt.decode(token, options={"verify_signature": False})["sub"])
+
+
+def _skip_reason(deployment: Deployment, host: Host, scenario: Scenario) -> str | None:
     zone = deployment.zone
-    if absent := {step.user for step in scenario.steps if step.user} - set(zone.users):
-        return f"needs {', '.join(sorted(absent))}, and a protected environment has no demo users"
+    if host == "harness" and len({step.user or scenario.user for step in scenario.steps}) > 1:
+        return "needs two users, and a harness knows none"
+    if absent := {step.user for step in scenario.steps if step.user} - {SMOKE_USER, *zone.users}:
+        return f"needs {', '.join(sorted(absent))}, and {zone.env} has no demo users"
     browses = any(call.tool == "browser" for step in scenario.steps for call in step.calls)
     if browses and deployment.local and not find_chromium():
         return "Chromium is not installed"
@@ -87,8 +93,14 @@ def _check_row(deployment: Deployment, row: Row, values: Mapping[str, Any]) -> N
 
 def _attributes(wanted: Mapping[str, Any], values: Mapping[str, Any]) -> dict[str, Any]:
     """The mapping with its placeholders filled, and its fractions as DynamoDB holds them."""
-    filled = {name: _filled(value, values) if isinstance(value, str) else value for name, value in wanted.items()}
+    filled = {name: _attribute(value, values) if isinstance(value, str) else value for name, value in wanted.items()}
     return dict(json.loads(json.dumps(filled), parse_float=Decimal))
+
+
+def _attribute(text: str, values: Mapping[str, Any]) -> str | None:
+    """A placeholder that stands for nothing, as `{{user_id}}` does on a harness, wants no value in the row."""
+    whole = PLACEHOLDER.fullmatch(text)
+    return None if whole and values.get(whole[1], "") is None else _filled(text, values)
 
 
 def _filled(text: str, values: Mapping[str, Any]) -> str:

@@ -9,14 +9,13 @@ from textwrap import shorten
 from botocore.exceptions import BotoCoreError, ClientError
 from rich.console import Console
 
-from agentzone.deployment import Deployment
+from agentzone.deployment import Deployment, Host
 from agentzone.errors import AgentzoneError
 from agentzone.smoke import hosts
 from agentzone.smoke.play import play
 from agentzone.smoke.report import CheckFailedError, CheckSkippedError, Result, SmokeReport, Status
 from agentzone.smoke.scenario import Scenario, load_scenarios
 from agentzone.terminal import out
-from zonespec.environment import Host
 
 AT_ONCE = 4
 
@@ -41,25 +40,36 @@ def run_smoke(deployment: Deployment, console: Console = out) -> SmokeReport:
 
 
 def _check_host(deployment: Deployment, host: Host, scenarios: dict[str, list[Scenario]]) -> Iterator[Result]:
-    if host == "runtime":
-        # First, because it explains a failure of all the rest.
-        yield _run(deployment, host, "requires MMDSv2", hosts.requires_mmds_v2)
-    health = _run(deployment, host, "is healthy", hosts.is_healthy)
-    yield health
-    if health.status == "failed":
-        yield Result(host=host, name="the other checks", status="skipped", detail="the host is not healthy")
-        return
-    checks: list[tuple[str, Check]] = [
-        ("refuses a request without a valid token", hosts.refuses_strangers),
-        ("streams a turn and stores it", hosts.streams_a_turn),
-    ]
+    checks: list[tuple[str, Check]]
+    if host == "harness":
+        streams = hosts.harness_streams_a_turn
+        checks = [(f"{agent}: streams a turn", partial(streams, agent=agent)) for agent in deployment.agents(host)]
+    else:
+        opening = list(_opening_checks(deployment, host))
+        yield from opening
+        if opening[-1].status == "failed":
+            yield Result(host=host, name="the other checks", status="skipped", detail="the host is not healthy")
+            return
+        checks = [
+            ("refuses a request without a valid token", hosts.refuses_strangers),
+            ("streams a turn and stores it", hosts.streams_a_turn),
+        ]
     if host == "runtime":
         checks.append(("denies the command API", hosts.denies_commands))
-    for agent, cases in scenarios.items():
-        checks += [(f"{agent}: {case.id}", partial(play, agent=agent, scenario=case)) for case in cases]
+    for agent in deployment.agents(host):
+        checks += [
+            (f"{agent}: {case.id}", partial(play, agent=agent, scenario=case)) for case in scenarios.get(agent, ())
+        ]
     # This pool's threads are daemons, so Ctrl-C does not wait for a scenario that is polling for a memory.
     with ThreadPool(AT_ONCE) as pool:
         yield from pool.imap(lambda check: _run(deployment, host, *check), checks)
+
+
+def _opening_checks(deployment: Deployment, host: Host) -> Iterator[Result]:
+    if host == "runtime":
+        # First, because it explains a failure of all the rest.
+        yield _run(deployment, host, "requires MMDSv2", hosts.requires_mmds_v2)
+    yield _run(deployment, host, "is healthy", hosts.is_healthy)
 
 
 def _run(deployment: Deployment, host: Host, name: str, check: Check) -> Result:
