@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 import yaml
@@ -66,7 +67,7 @@ def read_document(path: Path, problems: list[Problem]) -> Document | None:
     if (text := read_text(path, problems)) is None:
         return None
     try:
-        node = yaml.compose(text, yaml.SafeLoader)
+        node = _parse(text)
         return _Builder(path, problems).build(node) if node else Document({}, path, 0)
     except yaml.MarkedYAMLError as error:
         problems.append(_invisible_space(path, text) or _syntax_problem(path, error))
@@ -78,6 +79,13 @@ def read_document(path: Path, problems: list[Problem]) -> Document | None:
     except OverflowError:
         problems.append(Problem(path, 0, "is too large once its aliases (*name) are expanded; use fewer"))
     return None
+
+
+@lru_cache(maxsize=256)
+def _parse(text: str) -> yaml.Node | None:
+    """Each environment reads the same files, and parsing is most of its time."""
+    node: yaml.Node | None = yaml.compose(text, yaml.SafeLoader)
+    return node
 
 
 def _invisible_space(path: Path, text: str) -> Problem | None:
