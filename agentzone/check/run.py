@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from agentzone.account import open_session
 from agentzone.assembly import Assembly, synthesize
@@ -12,6 +13,7 @@ from agentzone.check.report import Finding, Section, count
 from agentzone.check.rules import RULES
 from agentzone.errors import InputError
 from agentzone.local.record import ENV as LOCAL
+from agentzone.local.record import STATE
 from agentzone.terminal import step
 from agentzone.validation import validate_project
 from zonespec import Problem
@@ -32,9 +34,10 @@ def check_environment(env: str, *, online: bool) -> list[Section]:
     # That variable would turn CDK's validation off.
     variables = {name: value for name, value in os.environ.items() if name != "CDK_VALIDATION"}
     assembly = synthesize(zone, {"compliance": "true"} if packs else None, variables)
+    nag_scope = ", ".join(["AwsSolutions", *(pack.upper() for pack in packs)])
     sections = [
         Section(CONFIG, f"{count(len(zone.agents), 'agent')}, {count(len(zone.targets), 'target')}", []),
-        *check_assembly(assembly, nag_scope=", ".join(["AwsSolutions", *(pack.upper() for pack in packs)])),
+        *check_assembly(assembly, nag_scope, cache=zone.root / STATE / "cfn-lint"),
     ]
     if session:
         with step("Asking the account"):
@@ -43,12 +46,14 @@ def check_environment(env: str, *, online: bool) -> list[Section]:
     return sections
 
 
-def check_assembly(assembly: Assembly, nag_scope: str = "the packs that the app ran, if any") -> list[Section]:
+def check_assembly(
+    assembly: Assembly, nag_scope: str = "the packs that the app ran, if any", cache: Path | None = None
+) -> list[Section]:
     """CDK's validation and cdk-nag need the app itself, so they are reported as they ran in its synth."""
     size = f"{count(len(assembly.stacks), 'stack')}, {count(len(assembly.by_id), 'resource')}"
     recorded, absent = has_report(assembly), "the assembly has no validation report"
     with step("Checking the templates"):
-        linted = _unacknowledged("cfn-lint", lint(assembly), assembly)
+        linted = _unacknowledged("cfn-lint", lint(assembly, cache), assembly)
         own = _unacknowledged("agentzone", (f for rule in RULES for f in rule.findings(assembly)), assembly)
     return [
         Section("CDK validation", size if recorded else absent, list(cdk_findings(assembly)), ran=recorded),
