@@ -15,6 +15,7 @@ import psutil
 from benchmarks.load.backend import QUICK_PROMPT
 from benchmarks.load.processes import Bench, free_port
 from benchmarks.load.traffic import User, load, percentile, turn
+from benchmarks.targets import Target, judge
 
 MODULES = {"agentzone": "service", "tuned": "benchmarks.load.tuned", "stock": "benchmarks.load.stock"}
 STEADY_PER_SECOND = 20
@@ -74,8 +75,7 @@ async def run(bench: Bench, names: list[str], burst: int) -> tuple[Results, list
     return results, calls
 
 
-def targets(results: Results, calls: list[int]) -> Iterator[tuple[str, float, float]]:
-    """Each target's name, our figure, and the most that it may be."""
+def targets(results: Results, calls: list[int]) -> Iterator[Target]:
     for shape in ("burst", "steady"):
         ours = results[shape, "agentzone"]
         if stock := results.get((shape, "stock")):
@@ -102,11 +102,7 @@ def main() -> int:
     print("|---|---|--:|--:|--:|--:|--:|")
     for (shape, name), figures in sorted(results.items(), key=lambda item: item[0][0]):
         print(f"| {shape} | {name} | {' | '.join(f'{value:,.0f}' for value in astuple(figures))} |")
-    print("\n| Target | agentzone | At most | |\n|---|--:|--:|---|")
-    checked = list(targets(results, calls))
-    for name, figure, limit in checked:
-        print(f"| {name} | {figure:.3g} | {limit:g} | {'met' if figure <= limit else 'missed'} |")
-    return int(any(figure > limit for _, figure, limit in checked))
+    return judge(targets(results, calls))
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from typing import Any
 import uvicorn
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
-from starlette.types import Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from agentzone.local.wire import encode_event
 
@@ -39,11 +39,11 @@ calls: Counter[str] = Counter()
 
 
 async def app(scope: Scope, receive: Receive, send: Send) -> None:
-    response = await _answer(Request(scope, receive))
+    response = await answer(Request(scope, receive))
     await response(scope, receive, send)
 
 
-async def _answer(request: Request) -> Response:
+async def answer(request: Request) -> Response:
     path, body = request.scope["path"], await request.body()
     if path.endswith("/converse-stream"):
         quick = json.loads(body)["messages"][-1]["content"][-1]["text"] == QUICK_PROMPT
@@ -86,6 +86,10 @@ def _s3(request: Request, key: str, body: bytes) -> Response:
     return Response(objects[key]) if key in objects else Response("<Error><Code>NoSuchKey</Code></Error>", 404)
 
 
-if __name__ == "__main__":
+def serve(app: ASGIApp) -> None:
     port = int(os.environ["PORT"])
     uvicorn.run(app, host="127.0.0.1", port=port, lifespan="off", log_level="warning", timeout_keep_alive=900)
+
+
+if __name__ == "__main__":
+    serve(app)

@@ -3,11 +3,10 @@
 import json
 import os
 import socket
-import subprocess
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
@@ -26,13 +25,15 @@ ISSUER = "https://issuer.example.com"
 
 
 class Bench:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, gateway_tools: Sequence[str] = ()) -> None:
         self._key = rsa.generate_private_key(public_exponent=65537, key_size=2048)
         self.backend_port = free_port()
         self.backend_url = f"http://127.0.0.1:{self.backend_port}"
         agent = folder / "agents" / "bench"
         agent.mkdir(parents=True)
-        (agent / "agent.yaml").write_text(f"model_configuration:\n  model_id: {MODEL}\n")
+        tools = [{"type": "gateway", "name": name} for name in gateway_tools]
+        config = {"model_configuration": {"model_id": MODEL}, "tool_configuration": tools}
+        (agent / "agent.yaml").write_text(json.dumps(config))
         (agent / "prompt.md").write_text(PROMPT)
         settings = ServiceSettings(
             project="bench",
@@ -45,11 +46,12 @@ class Bench:
             client_ids=["bench"],
             leases_table="leases",
             sessions_bucket="sessions",
+            gateway_url=f"{self.backend_url}/mcp" if gateway_tools else None,
             limits=ServiceLimits(turns_per_minute=100_000),
             agents=[AgentResources(id="bench")],
         )
         key = RSAAlgorithm.to_jwk(self._key.public_key(), as_dict=True) | {"kid": "bench"}
-        self._variables = settings.to_variables() | {
+        self.variables = settings.to_variables() | {
             "AWS_ACCESS_KEY_ID": "bench",
             "AWS_SECRET_ACCESS_KEY": "bench",
             "AWS_DEFAULT_REGION": settings.region,
@@ -62,25 +64,26 @@ class Bench:
             "MODEL": MODEL,
             "PROMPT": PROMPT,
         }
-        self._log = folder / "log"
+        self._folder = folder
 
-    def user(self) -> User:
-        claims = {"iss": ISSUER, "sub": str(uuid4()), "client_id": "bench", "exp": time.time() + 3_600}
+    def user(self, subject: str | None = None) -> User:
+        claims = {"iss": ISSUER, "sub": subject or str(uuid4()), "client_id": "bench", "exp": time.time() + 3_600}
         return User(jwt.encode(claims, self._key, "RS256", {"kid": "bench"}), str(uuid4()))
 
     @contextmanager
     def running(self, module: str, port: int) -> Iterator[psutil.Process]:
-        variables = self._variables | {"PORT": str(port)}
-        with self._log.open("w") as log:
-            process = subprocess.Popen([sys.executable, "-m", module], env=variables, stdout=log, stderr=log)
+        variables, log = self.variables | {"PORT": str(port)}, self._folder / f"{port}.log"
+        with log.open("w") as output:
+            process = psutil.Popen([sys.executable, "-m", module], env=variables, stdout=output, stderr=output)
         try:
             while not _listening(port):
                 if process.poll() is not None:
-                    raise RuntimeError(f"{module} did not start:\n{self._log.read_text()}")
+                    raise RuntimeError(f"{module} did not start:\n{log.read_text()}")
                 time.sleep(0.1)
-            yield psutil.Process(process.pid)
+            yield process
         finally:
-            process.kill()
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
             process.wait()
 
 

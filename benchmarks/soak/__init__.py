@@ -1,0 +1,1 @@
+"""Two replicas of the service under faults: `python -m benchmarks.soak`."""

@@ -1,0 +1,1 @@
+"""How long the commands take, each beside a baseline: `python -m benchmarks.speed`."""
