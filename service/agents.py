@@ -63,8 +63,9 @@ class DeployedAgent:
         def build(session: Any, config: Config) -> StreamingModel:
             return StreamingModel(boto_session=session, boto_client_config=config, **options)
 
-        model: StreamingModel | None = self.clients.built(str(options))
-        return model or await asyncio.to_thread(self.clients.shared, str(options), build)
+        key = str(options)
+        model: StreamingModel = self.clients.built(key) or await asyncio.to_thread(self.clients.shared, key, build)
+        return model
 
     @cached_property
     def system_prompt(self) -> str:

@@ -25,7 +25,7 @@ from service.errors import ServiceError, internal_error
 from service.events import Decision, Event, Reasoning, StopReason, ToolUpdate
 from service.guardrail import BlockedError, Screen
 from service.history import round_messages, turn_messages
-from service.model import MODEL_FAILURES, explain
+from service.model import ADVICE, MODEL_FAILURES, explain
 from service.progress import Progress
 from service.reply import Reply
 from service.sessions.record import Window
@@ -34,6 +34,15 @@ from service.toolkit import User
 from service.tools.results import ToolsUnavailable
 from service.tools.state import State
 from service.tools.turn_tools import TurnTools
+from zonespec.guardrail import BLOCKED_MESSAGE
+
+# Bedrock's reasons for ending a message that is not fit to be a reply, and the code of each.
+UNUSABLE = {
+    "malformed_tool_use": "MODEL_UNAVAILABLE",
+    "malformed_model_output": "MODEL_UNAVAILABLE",
+    "model_context_window_exceeded": "CONTEXT_TOO_LONG",
+    "content_filtered": "GUARDRAIL_BLOCKED",
+}
 
 logger = logging.getLogger(__name__)
 
@@ -80,6 +89,7 @@ class Answer:
         """Once this is set, neither a tool nor the model is called again."""
         self._config = agent.definition.config
         self._abilities = abilities
+        self._retried = False
         self.budget = Budget(self._config.limit_configuration, self.outcome.usage, progress.within)
         self.screen = Screen(agent.guardrail, self.report)
         self.calls = ToolCalls(self.outcome, self.report, self.screen, progress.checkpoint)
@@ -173,6 +183,9 @@ class Answer:
         if not (response := event.stop_response):
             return
         conversation.count(self.budget, response.message["metadata"]["usage"])
+        if response.stop_reason in UNUSABLE:
+            event.retry = self._discard(response.stop_reason)
+            return
         if response.stop_reason == "max_tokens":
             self.outcome.stop_reason = "max_tokens"
         uses = [block["toolUse"] for block in response.message["content"] if "toolUse" in block]
@@ -185,6 +198,17 @@ class Answer:
             self.calls.add_round(self.reply.said, uses)
             self.reply.said = ""
             self.ending = "approval" if self.calls.waiting else None
+
+    def _discard(self, reason: str) -> bool:
+        """Drop a message that is no reply. Raises, unless the model may try again without the user noticing."""
+        seen, retried, self._retried = self.reply.said, self._retried, True
+        self.reply.drop_message()
+        logger.warning("The model stopped with %s", reason)
+        if (code := UNUSABLE[reason]) == "GUARDRAIL_BLOCKED":
+            raise BlockedError
+        if code == "MODEL_UNAVAILABLE" and not seen and not retried:
+            return True
+        raise ServiceError(code, ADVICE[code].format(model=self.outcome.model))
 
     async def _before_tools(self, event: BeforeToolsEvent) -> None:
         if self.ending:
@@ -200,9 +224,12 @@ class Answer:
 
     def _fail(self, error: Exception) -> None:
         match error:
-            case BlockedError() if self.agent.guardrail:
+            case BlockedError():
+                # The model's own filter can block a turn that has no guardrail.
+                rules = self._config.guardrail_configuration
+                message = rules.blocked_message if rules else BLOCKED_MESSAGE
                 self.outcome.stop_reason = "guardrail"
-                self.reply.say(("\n\n" if self.reply.said else "") + self.agent.guardrail.config.blocked_message)
+                self.reply.say(("\n\n" if self.reply.said else "") + message)
             case ServiceError():
                 raise error
             case ToolsUnavailable():

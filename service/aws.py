@@ -23,7 +23,8 @@ class Clients:
 
     def __init__(self, region: str, connections: int) -> None:
         self._session = boto3.Session(region_name=region)
-        self._session.events.register("needs-retry.bedrock-agentcore.InvokeCodeInterpreter", _only_if_it_never_ran)
+        retrying = "needs-retry.bedrock-agentcore.InvokeCodeInterpreter"
+        self._session.events.register(retrying, _only_if_it_never_ran)  # type: ignore[arg-type]
         self._config = Config(
             max_pool_connections=connections,
             connect_timeout=3,

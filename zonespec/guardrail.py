@@ -44,6 +44,8 @@ PersonalData = Literal[
 ]
 Phrase = Annotated[str, Field(min_length=1, max_length=100)]
 
+BLOCKED_MESSAGE = "Sorry, I can't help with that."
+
 
 class Topic(Section):
     """A subject that the guardrail denies."""
@@ -91,7 +93,7 @@ class GuardrailConfiguration(Policy):
     """`detect` reports findings and lets text through; `block` stops it."""
     base_policy: bool = False
     """Also decline prompt injection, requests for the agent's instructions, personal data and off-topic work."""
-    blocked_message: str = Field(default="Sorry, I can't help with that.", min_length=1, max_length=500)
+    blocked_message: str = Field(default=BLOCKED_MESSAGE, min_length=1, max_length=500)
     """The reply to a blocked turn."""
 
     @model_validator(mode="after")

@@ -55,7 +55,7 @@ def _read(file: Path, _content: bytes) -> Script:
 
 
 def _follow(script: Script, request: Json) -> str | ToolUse | None:
-    values = _conversation(request) | {"tools": list(_tools(request))}
+    values: Json = _conversation(request) | {"tools": list(_tools(request))}
     for name, text in script.variables.items():
         values[name] = expression(text)(values)
     answer_tool = _answer_tool(request)

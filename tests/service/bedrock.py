@@ -37,8 +37,8 @@ class Bedrock:
         """Each is a list of text, `ToolUse`, `Pause` or `AwsError`. After the last, the model echoes the prompt."""
         self.responses += responses
 
-    def will_send(self, *deltas, stop_reason="end_turn"):
-        """Answer every call with these raw deltas, one block each."""
+    def will_send(self, *deltas, stop_reason="end_turn", once=False):
+        """Answer every call, or just the next, with these raw deltas, one block each."""
 
         async def events():
             yield {"messageStart": {"role": "assistant"}}
@@ -49,6 +49,8 @@ class Bedrock:
             yield {"metadata": USAGE}
 
         async def converse_stream(_):
+            if once:
+                model.install(self._server, self._respond)
             return {"stream": events()}
 
         self._server.handle("bedrock-runtime", "ConverseStream", converse_stream)

@@ -104,6 +104,29 @@ def test_a_gateway_that_is_down_is_explained(user, zone):
     assert zone.stand_ins.url not in end["message"]
 
 
+@pytest.mark.parametrize("reason", ["malformed_tool_use", "malformed_model_output"])
+def test_a_malformed_message_is_tried_once_more_unless_it_was_seen(user, zone, bedrock, reason):
+    markup = {"text": "<tool>get_order"}
+    bedrock.will_send(markup, stop_reason=reason, once=True)
+    assert user.say("One", agent="blocking").text == "You said: One"
+    bedrock.will_send(markup, stop_reason=reason)
+    assert user.say("Two").end["code"] == "MODEL_UNAVAILABLE"
+    assert "<tool>" not in zone.stored(user)
+
+    bedrock.will_send(markup, stop_reason=reason, once=True)
+    assert user.say("Three", agent="helper").end["code"] == "MODEL_UNAVAILABLE"
+    user.say("Four")
+    assert "<tool>" not in bedrock.shown
+
+
+def test_a_message_that_was_filtered_or_overflowed_is_no_reply(user, bedrock):
+    bedrock.will_send({"text": "Well"}, stop_reason="content_filtered")
+    turn = user.say("One")
+    assert (turn.text, turn.end["stop_reason"]) == ("Well\n\nSorry, I can't help with that.", "guardrail")
+    bedrock.will_send({"text": "Well"}, stop_reason="model_context_window_exceeded")
+    assert user.say("Two").end["code"] == "CONTEXT_TOO_LONG"
+
+
 def test_heartbeats_reach_the_client_during_a_slow_tool(user, bedrock, tmp_path):
     bedrock.will([ToolUse("work", {"folder": str(tmp_path)})], ["Done."])
     lines = filter(None, user.start("Work").iter_lines())
