@@ -9,6 +9,7 @@ import typer
 
 from agentzone import commands
 from agentzone.errors import AgentzoneError, InputError
+from agentzone.terminal import printable
 
 
 def _print_version(wanted: bool) -> None:
@@ -51,7 +52,9 @@ def _exit_plainly(error: Exception) -> NoReturn:
 
     from zonespec import ConfigError
 
+    if isinstance(error, OSError) and error.filename:
+        error = InputError(f"{error.filename} cannot be used: {error.strerror}. Check the path and its permissions.")
     if not isinstance(error, ConfigError | AgentzoneError | BotoCoreError | ClientError):
         raise error
-    print(error, file=sys.stderr)
+    print(printable(str(error)), file=sys.stderr)
     sys.exit(2 if isinstance(error, ConfigError | InputError) else 1)

@@ -1,18 +1,11 @@
-"""Prints what users and models wrote, as text that a terminal only shows."""
+"""Tables in a terminal."""
 
-import re
 from collections.abc import Sequence
 
 from rich.cells import cell_len
 from rich.text import Text
 
-from agentzone.terminal import out
-
-CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-
-
-def printable(text: str) -> str:
-    return CONTROL_CHARACTERS.sub("", text)
+from agentzone.terminal import out, printable
 
 
 def print_table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:

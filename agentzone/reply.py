@@ -7,8 +7,7 @@ from uuid import uuid4
 
 from agentzone.client import AgentError, Client
 from agentzone.errors import InputError
-from agentzone.listing import printable
-from agentzone.terminal import err
+from agentzone.terminal import err, printable
 from service.events import Approval, Control, Decision, Error, Event, Final, GuardrailEvent, Token, ToolUpdate
 from zonespec import ConfigError, Problem
 from zonespec.files import read_text
@@ -86,4 +85,4 @@ class _Screen:
 
     def _note(self, text: str, style: str = "dim") -> None:
         self.end_line()
-        err.print(printable(text), style=style)
+        err.print(text, style=style)

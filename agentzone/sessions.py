@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from agentzone.deployment import Deployment
 from agentzone.errors import AgentzoneError, InputError
-from agentzone.listing import print_table, printable
+from agentzone.listing import print_table
 from agentzone.terminal import out
 from agentzone.users import storage_key
 from service.errors import ServiceError
@@ -63,7 +63,7 @@ def _print_transcript(page: TranscriptPage, *, as_json: bool) -> None:
         )
         for label, text in _parts(turn):
             # Later lines are indented, so that no text can pass for another speaker's.
-            out.print(f"  {label}: " + printable(text).replace("\n", "\n    "))
+            out.print(f"  {label}: " + text.replace("\n", "\n    "))
         out.print()
 
 

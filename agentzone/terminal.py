@@ -1,15 +1,30 @@
 """What commands print. Results go to stdout, and progress to stderr so that `--json` stays parseable."""
 
+import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from rich.console import Console
 from rich.text import Text
 
+CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    """The text without what a terminal would obey instead of showing."""
+    return CONTROL_CHARACTERS.sub("", text)
+
+
+class _PlainConsole(Console):
+    def render_str(self, text: str, **options: Any) -> Text:
+        return super().render_str(printable(text), **options)
+
+
 # Markup is off because users' and models' text is printed through these.
-out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
-err = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
+out = _PlainConsole(markup=False, emoji=False, highlight=False, soft_wrap=True)
+err = _PlainConsole(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
 
 
 @contextmanager

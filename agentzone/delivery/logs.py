@@ -9,6 +9,7 @@ from typing import Any
 
 from agentzone.deployment import Deployment
 from agentzone.errors import InputError
+from agentzone.terminal import printable
 from zonespec.naming import pascal_case
 from zonespec.outputs import Output
 from zonespec.problems import suggest
@@ -58,7 +59,7 @@ def read_lines(logs: Any, groups: list[str], *, seconds: int, contains: str | No
         for event in merge(*streams, key=lambda event: event["timestamp"]):
             line = (event["logStreamName"], event["timestamp"], event["message"])
             if line not in shown_before:
-                yield event["message"].rstrip()
+                yield printable(event["message"]).rstrip()
             if event["timestamp"] >= start:
                 shown.add(line)
         if not follow:

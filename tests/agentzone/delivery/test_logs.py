@@ -41,5 +41,5 @@ def test_following_merges_groups_and_shows_a_late_line_once(emulator, monkeypatc
     assert list(islice(lines, 2)) == ["first", "second"]
     write(other, "late", 1_500)
     assert next(lines) == "late"
-    write(one, "new", 0)
-    assert next(lines) == "new"
+    write(one, "new\x1b[2J", 0)
+    assert next(lines) == "new[2J"

@@ -8,6 +8,7 @@ from playwright.sync_api import sync_playwright
 
 from agentzone.cases.exchange import ToolCall
 from agentzone.errors import InputError
+from agentzone.evals.console import show_report
 from agentzone.evals.formats import write_reports
 from agentzone.evals.report import Report
 from tests.agentzone.evals.reports import case, gated, trial
@@ -93,3 +94,11 @@ def test_the_page_shows_a_failure_beside_its_baseline_as_text_and_loads_nothing(
         assert page.get_by_role("img").first.get_attribute("aria-label").startswith("1: 0%. 2: 33%.")
         assert page.locator("script, img").count() == 0
         assert len(requests) == 1
+
+
+def test_the_terminal_gets_nothing_to_obey(folder, capsys):
+    show_report(Report.read(folder / "report.json"))
+
+    printed = capsys.readouterr().out
+    assert "[a](b)" in printed
+    assert "\x1b" not in printed
