@@ -56,12 +56,15 @@ class Target:
         except ToolError as refusal:
             logger.info("refused", error=refusal.result["error"])
             result, status = refusal.result, refusal.status
+        # DynamoDB gives every number as a Decimal, which JSON lacks. As text, it keeps its digits.
+        body = json.dumps(result, default=str)
         if not self._routes:
+            result = json.loads(body)
             return result
         return {
             "statusCode": status.value,
             "headers": {"Content-Type": "application/json"},
-            "body": json.dumps(result),
+            "body": body,
         }
 
     def _from_gateway(self, arguments: dict[str, Any], context: Any) -> Result:

@@ -1,5 +1,6 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
+from decimal import Decimal
 
 import pytest
 
@@ -60,3 +61,10 @@ def test_racing_refunds_pay_the_orders_own_amount_once(call, get_order):
 def test_a_profile_is_the_callers_own(call):
     assert call("customers___get_profile", "gold") == {"tier": "Gold", "points": 4250}
     assert call("customers___get_profile", "newcomer")["error"] == "NO_PROFILE"
+
+
+def test_an_amount_that_is_stored_as_a_number_keeps_its_digits(call, get_order, tables):
+    tables.orders.put_item(Item={"userId": "gold", "orderId": "ORD-7", "status": "DELIVERED", "total": Decimal("9.99")})
+
+    assert get_order("gold", "ORD-7")[1]["total"] == "9.99"
+    assert call(REFUND, "gold", order_id="ORD-7")["amount"] == "9.99"
