@@ -61,7 +61,7 @@ def validate_project(env: str | None) -> Validation:
 
 
 def _test_file_problems(zone: Zone) -> Iterator[Problem]:
-    """A deploy does not read these files, but a release does, after it has deployed."""
+    """A deploy does not read these files, but a release does."""
     for read in (load_scenarios, select, _read_scripts):
         try:
             read(zone)

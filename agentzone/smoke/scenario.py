@@ -49,7 +49,8 @@ def load_scenarios(zone: Zone) -> dict[str, list[Scenario]]:
     problems: list[Problem] = []
     for name, agent in zone.agents.items():
         path = agent.folder / "smoke.yaml"
-        document = read_document(path, problems) if path.exists() else None
+        # Any smoke.y*ml counts, so that a misnamed file is reported instead of leaving its agent untested.
+        document = read_document(path, problems) if any(agent.folder.glob("[Ss]moke.y*")) else None
         if document and (file := document.validate(SmokeFile, problems)):
             scenarios[name] = [case for case in file.cases if case.is_for(zone.env)]
             for number, case in enumerate(file.cases):

@@ -117,6 +117,12 @@ def test_the_chat_suggests_the_prompts_that_can_be_filled(deployment, project):
     assert opening_prompts(replace(deployment, local=LOCAL)) == {"helper": ["Read http://127.0.0.1/page"]}
 
 
+def test_a_misnamed_smoke_file_is_not_passed_over(project):
+    project.write(SMOKE.replace(".yaml", ".yml"), "cases: [{id: a, prompt: Hi}]")
+    with pytest.raises(ConfigError, match=r"rename smoke\.yml"):
+        load_scenarios(project.load())
+
+
 def test_unknown_names_in_smoke_yaml_are_config_errors_at_their_lines(project):
     project.append(AGENT, "tables: {orders: {partition_key: id, actions: [GetItem]}}")
     project.write(
