@@ -37,17 +37,22 @@ def open_session(zone: Zone) -> boto3.Session:
     return session
 
 
+def describe_stack(cloudformation: Any, name: str) -> dict[str, Any] | None:
+    """The stack as DescribeStacks gives it, if it exists."""
+    try:
+        return dict(cloudformation.describe_stacks(StackName=name)["Stacks"][0])
+    except ClientError as error:
+        if "does not exist" not in str(error):
+            raise
+        return None
+
+
 def stack_outputs(session: boto3.Session, zone: Zone) -> dict[str, str]:
     """The outputs of those of the environment's stacks that exist."""
     cloudformation = session.client("cloudformation")
     outputs: dict[str, str] = {}
     for part in STACKS_WITH_OUTPUTS:
-        try:
-            [stack] = cloudformation.describe_stacks(StackName=zone.names.stack(part))["Stacks"]
-        except ClientError as error:
-            if "does not exist" not in str(error):
-                raise
-        else:
+        if stack := describe_stack(cloudformation, zone.names.stack(part)):
             outputs |= {output["OutputKey"]: output["OutputValue"] for output in stack.get("Outputs", [])}
     return outputs
 

@@ -3,9 +3,7 @@ from typing import Annotated
 
 import typer
 
-from agentzone.commands.options import Env
-from agentzone.delivery.option import Image
-from agentzone.plan.option import AllowDataLoss
+from agentzone.commands.options import AllowDataLoss, Env, Image
 
 
 class Scope(StrEnum):

@@ -4,9 +4,8 @@ from typing import Annotated
 
 import typer
 
-from agentzone.commands.options import AsJson, Env
+from agentzone.commands.options import AllowDataLoss, AsJson, Env
 from agentzone.errors import InputError
-from agentzone.plan.option import AllowDataLoss
 
 
 def plan(

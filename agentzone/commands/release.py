@@ -1,6 +1,4 @@
-from agentzone.commands.options import Env
-from agentzone.delivery.option import Image
-from agentzone.plan.option import AllowDataLoss
+from agentzone.commands.options import AllowDataLoss, Env, Image
 from agentzone.terminal import out
 
 

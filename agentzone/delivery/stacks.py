@@ -10,9 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from botocore.exceptions import ClientError
-
-from agentzone.account import open_session, stack_outputs
+from agentzone.account import describe_stack, open_session, stack_outputs
 from agentzone.assembly import Assembly, read_assembly, synthesize
 from agentzone.cdk import Cdk
 from agentzone.errors import AgentzoneError
@@ -51,14 +49,8 @@ class Stacks:
 
     def describe(self) -> dict[str, Any]:
         """The stacks that exist, by name, as DescribeStacks gives them."""
-        found = {}
-        for name in map(self.zone.names.stack, (*FOUNDATION, *SERVICE)):
-            try:
-                [found[name]] = self.cloudformation.describe_stacks(StackName=name)["Stacks"]
-            except ClientError as error:
-                if "does not exist" not in str(error):
-                    raise
-        return found
+        names = self._names(FOUNDATION + SERVICE)
+        return {name: stack for name in names if (stack := describe_stack(self.cloudformation, name))}
 
     def synthesize(self, context: Mapping[str, str] | None = None) -> Assembly:
         return synthesize(self.zone, context, self._variables)

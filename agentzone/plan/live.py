@@ -5,8 +5,8 @@ from typing import Any
 
 import boto3
 import yaml
-from botocore.exceptions import ClientError
 
+from agentzone.account import describe_stack
 from agentzone.assembly import Assembly, Stack
 from zonespec.zone import Zone
 
@@ -26,13 +26,8 @@ def live_assembly(session: boto3.Session, zone: Zone, assembly: Assembly) -> Ass
 
 def _deployed(cloudformation: Any, names: Iterable[str]) -> Iterator[Stack]:
     for name in names:
-        try:
-            [described] = cloudformation.describe_stacks(StackName=name)["Stacks"]
-        except ClientError as error:
-            if "does not exist" not in str(error):
-                raise
-            continue
-        if described["StackStatus"] not in HOLDS_NOTHING:
+        described = describe_stack(cloudformation, name)
+        if described and described["StackStatus"] not in HOLDS_NOTHING:
             body = cloudformation.get_template(StackName=name, TemplateStage="Original")["TemplateBody"]
             # boto3 parses a JSON template. The CDK CLI sends some as YAML.
             template = yaml.safe_load(body) if isinstance(body, str) else body
