@@ -1,7 +1,9 @@
 """Putting a stored release's tools and compute back."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import dropwhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -18,7 +20,7 @@ from zonespec.zone import Zone
 KEPT = "Data, knowledge documents and the network were not rolled back."
 
 
-def rollback(zone: Zone, number: int | None = None) -> Record:
+def rollback(zone: Zone, number: int | None = None, allowed_losses: Sequence[str] | None = None) -> Record:
     """Returns the release that now runs."""
     stacks = open_stacks(zone)
     history = History.of(Deployment.find(zone))
@@ -32,7 +34,7 @@ def rollback(zone: Zone, number: int | None = None) -> Record:
         )
     record = history.begin("rollback", commit=target.commit, image=target.image)
     try:
-        restore(stacks, history, target)
+        restore(stacks, history, target, allowed_losses)
     except FAILURES as error:
         record.reason = str(error)
         history.finish(record, "failed")
@@ -42,14 +44,13 @@ def rollback(zone: Zone, number: int | None = None) -> Record:
     return target
 
 
-def restore(stacks: Stacks, history: History, release: Record) -> None:
+def restore(stacks: Stacks, history: History, release: Record, allowed_losses: Sequence[str] | None = None) -> None:
     """The release is tested with its own smoke tests: the working tree's may need tools that it never had."""
     with TemporaryDirectory(prefix="agentzone-rollback-") as scratch:
         files = Files(Path(scratch))
         with step(f"Fetching release {release.number}"):
             history.fetch_files(release, files.folder)
-        stacks.settle()
-        stacks.deploy_service(files)
+        stacks.restore_service(files, allowed_losses)
         zone = load_zone(files.folder, stacks.zone.env, {**os.environ, **release.variables})
         deployment = replace(Deployment.find(stacks.zone), zone=zone, hosts=hosts_of(zone))
         if not run_smoke(deployment).passed:
@@ -58,5 +59,7 @@ def restore(stacks: Stacks, history: History, release: Record) -> None:
 
 def previous_release(history: History) -> Record | None:
     """The last good release or, if that is what runs now, the one that it replaced."""
-    newest = history.newest()
+    # Repeating a rollback that failed or was killed must not bring back the release that it was leaving.
+    records = dropwhile(lambda record: record.action == "rollback" and record.status != "done", history.newest_first())
+    newest = next(records, None)
     return history.last_good(before=newest.left_running if newest else None)

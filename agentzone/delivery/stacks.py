@@ -90,9 +90,15 @@ class Stacks:
         names = [name for name in files.assembly.stacks if name not in self._names(FOUNDATION)]
         hold = f"--parameters={self.zone.names.stack('compute')}:{LIVE_VERSION_PARAMETER}={hold_live_at}"
         self._deploy(files, names, *([hold] if hold_live_at else []))
-        if self.is_local:
-            with step("Restarting the local service"):
-                local.roll_out(self.zone.root, files.folder / "config")
+        self._roll_out(files)
+
+    def restore_service(self, files: Files, allowed_losses: Sequence[str] | None) -> None:
+        """Only tools and compute: a stack that the app adds may have gained data since these files were made."""
+        names = [name for name in files.assembly.stacks if name in self._names(SERVICE)]
+        self.settle()
+        refuse_data_loss(self.aws, self.zone, files.assembly, allowed_losses, names)
+        self._deploy(files, names)
+        self._roll_out(files)
 
     def move_live(self, files: Files) -> None:
         self._deploy(files, self._names(["compute"]))
@@ -111,6 +117,11 @@ class Stacks:
             options += ("--method=direct",)
         with step(f"Deploying {', '.join(names)}") as progress:
             self.cdk.deploy(files.folder / "assembly", *names, *options, progress=progress)
+
+    def _roll_out(self, files: Files) -> None:
+        if self.is_local:
+            with step("Restarting the local service"):
+                local.roll_out(self.zone.root, files.folder / "config")
 
     def _names(self, parts: Sequence[str]) -> list[str]:
         return [self.zone.names.stack(part) for part in parts]

@@ -51,6 +51,9 @@ def test_a_damaged_record_is_named(content):
         (["release done", "release done", "release killed"], 2, 2),
         (["release done", "release done", "deploy done"], 2, 2),
         (["release done", "release done", "release done", "rollback done 2"], 2, 1),
+        (["release done", "release done", "rollback killed"], 2, 1),
+        (["release done", "release done", "rollback killed", "rollback failed"], 2, 1),
+        (["release done", "release done", "release killed", "rollback failed"], 2, 2),
         # Release 2 was rolled away from, so nothing goes back to it unasked.
         (["release done", "release done", "rollback done 1", "release done"], 4, 1),
     ],

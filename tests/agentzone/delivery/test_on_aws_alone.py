@@ -11,9 +11,11 @@ from botocore.stub import Stubber
 from agentzone.delivery import release as releasing
 from agentzone.delivery import stacks as stacks_module
 from agentzone.delivery.deploy import Delivery
-from agentzone.delivery.stacks import Stacks
+from agentzone.delivery.stacks import Files, Stacks
 from agentzone.delivery.status import find_drift
 from agentzone.errors import AgentzoneError
+from agentzone.plan import guard
+from tests.agentzone.assembly.folders import resource, write_assembly
 from tests.project import ENVIRONMENTS
 
 RUNTIME = "arn:aws:bedrock-agentcore:us-east-1:123456789012:runtime/{}-AbCdEf1234"
@@ -78,6 +80,23 @@ def test_a_new_runtime_has_no_version_to_hold(stacks, outputs):
     stacks.outputs = outputs
 
     assert stacks.live_version() is None
+
+
+def test_a_rollback_deletes_no_data_that_came_after_its_release(stacks, monkeypatch, tmp_path):
+    before = {"Resources": {"Topic": resource("SNS::Topic")}}
+    after = {"Resources": {"Topic": resource("SNS::Topic"), "Jobs": resource("SQS::Queue")}}
+    names = ["shop-dev-data", "shop-dev-compute", "shop-dev-audit"]
+    write_assembly(tmp_path / "stored" / "assembly", dict.fromkeys(names, before))
+    live = write_assembly(tmp_path / "live", dict.fromkeys(names, after))
+    monkeypatch.setattr(guard, "live_assembly", lambda *_: live)
+    monkeypatch.setattr(stacks, "describe", dict)
+
+    with pytest.raises(AgentzoneError, match="--allow-data-loss Jobs"):
+        stacks.restore_service(Files(tmp_path / "stored"), None)
+    stacks.cdk.deploy.assert_not_called()
+
+    stacks.restore_service(Files(tmp_path / "stored"), ["shop-dev-compute/Jobs"])
+    assert set(names) & set(stacks.cdk.deploy.call_args.args) == {"shop-dev-compute"}
 
 
 def test_a_killed_first_deploy_is_waited_for_and_then_unprotected(stacks, monkeypatch):
