@@ -75,7 +75,7 @@ class AccountStack(Stack):
             )
             for kind in ("deploy", "file-publishing", "image-publishing")
         ]
-        allow(deploy, ["sts:AssumeRole", "sts:TagSession"], bootstrap_roles)
+        allow(deploy, ["sts:AssumeRole"], bootstrap_roles)
         version = self.format_arn(service="ssm", region=region, resource=f"parameter/cdk-bootstrap/{qualifier}/version")
         allow(deploy, ["ssm:GetParameter"], [version])
         allow(deploy, ["iam:GetRole"], [deploy.role_arn])
