@@ -16,10 +16,11 @@ from agentzone.deployment import Deployment
 from agentzone.errors import AgentzoneError, InputError
 from agentzone.local.record import ENV as LOCAL
 from agentzone.terminal import step
+from zonespec import ConfigError
 from zonespec.outputs import Output
 from zonespec.zone import Zone
 
-FAILURES = (AgentzoneError, BotoCoreError, ClientError)
+FAILURES = (AgentzoneError, ConfigError, BotoCoreError, ClientError)
 
 
 @dataclass(frozen=True)

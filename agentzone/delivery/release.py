@@ -1,5 +1,6 @@
 """A release: deploy, ingest, smoke-test and evaluate, then record it or put the last good one back."""
 
+import traceback
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -33,7 +34,10 @@ def release(zone: Zone, archive: Path | None = None, allowed_losses: Sequence[st
         last_good = history.last_good()
         try:
             deploy_and_test(delivery, last_good)
-        except FAILURES as error:
+        # Even a bug of ours must not leave code serving that has passed no gate.
+        except Exception as error:
+            if not isinstance(error, FAILURES):
+                err.print(traceback.format_exc())
             record.reason = str(error)
             err.print(f"Release {record.number} failed. {error}", style="bold red")
             history.finish(record, "failed")

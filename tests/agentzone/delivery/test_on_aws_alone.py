@@ -1,5 +1,6 @@
 """What the emulator cannot play: Runtime's versions, CloudFormation's slow states, and drift."""
 
+from contextlib import nullcontext
 from datetime import UTC, datetime
 from types import SimpleNamespace
 from unittest.mock import MagicMock
@@ -73,6 +74,19 @@ def test_live_never_moves_to_a_version_that_fails(run_release):
 
     assert HOLD in held
     assert rest == ["smoke DEFAULT", "gate DEFAULT", "failed"]
+
+
+def test_a_release_that_crashes_is_rolled_back_too(stacks, monkeypatch, capsys):
+    delivery, restore = Delivery(stacks, MagicMock(), MagicMock(), MagicMock()), MagicMock()
+    monkeypatch.setattr(releasing, "begin", lambda *_: nullcontext(delivery))
+    monkeypatch.setattr(releasing, "deploy_and_test", MagicMock(side_effect=KeyError("output_text")))
+    monkeypatch.setattr(releasing, "restore", restore)
+
+    with pytest.raises(AgentzoneError, match="was rolled back"):
+        releasing.release(stacks.zone)
+
+    restore.assert_called_once_with(stacks, delivery.history, delivery.history.last_good())
+    assert "KeyError: 'output_text'" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("outputs", [{}, {"RuntimeArn": RUNTIME.format("shop_dev_zip"), "RuntimeLiveVersion": "4"}])
