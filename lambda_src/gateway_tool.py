@@ -59,8 +59,8 @@ class Target:
         # DynamoDB gives every number as a Decimal, which JSON lacks. As text, it keeps its digits.
         body = json.dumps(result, default=str)
         if not self._routes:
-            result = json.loads(body)
-            return result
+            sent: Result = json.loads(body)
+            return sent
         return {
             "statusCode": status.value,
             "headers": {"Content-Type": "application/json"},
