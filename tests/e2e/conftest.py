@@ -1,6 +1,7 @@
 import pytest
 
 from tests.e2e.project import run_dev
+from tests.e2e.rights import Account
 from tests.project import copy_shipped
 
 
@@ -11,4 +12,6 @@ def dev(tmp_path_factory):
     root.mkdir()
     copy_shipped(root)
     with run_dev(root) as running:
+        # The custom resources' calls, before any test restarts the emulator or replaces what they name.
+        running.first_deploy = Account(root).trace()
         yield running

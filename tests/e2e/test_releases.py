@@ -1,6 +1,7 @@
 """One environment's life, told in order: each test starts where the one before it ended.
 
 The commands are the workflows' own, run against the emulator through the real CDK CLI.
+They run under the deploy role, with the rights that it has in prod.
 """
 
 import json
@@ -13,8 +14,10 @@ from pathlib import Path
 import pytest
 import yaml
 
+from scripts.permissions.grants import grants_of, prod
 from tests.agentzone.delivery.archives import write_archive
 from tests.e2e.project import AGENTZONE, run_dev, wait_until
+from tests.e2e.rights import Account, is_for_releases, unused
 from tests.project import ENVIRONMENTS, REPOSITORY, copy_shipped
 
 pytestmark = pytest.mark.xdist_group("releases")
@@ -49,7 +52,8 @@ def run_workflow_step(shop, workflow, step_name, **variables):
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     variables |= {"ZONE": "local", "RUNNER_TEMP": str(shop.root.parent), "PATH": path}
     command = ["bash", "-e", "-c", step["run"]]
-    return subprocess.run(command, cwd=shop.root, env=os.environ | variables, capture_output=True, text=True)
+    with Account(shop.root).as_the_pipeline():
+        return subprocess.run(command, cwd=shop.root, env=os.environ | variables, capture_output=True, text=True)
 
 
 def release(shop):
@@ -145,6 +149,13 @@ def test_a_release_that_is_killed_is_undone_by_a_rollback(shop):
         ("rollback", "done"),
         ("release", "interrupted"),
     ]
+
+
+def test_the_calls_of_releases_and_rollbacks_match_the_grants_in_prod(shop):
+    trace, grants = Account(shop.root).trace(), grants_of(prod())
+
+    assert trace.ungranted(grants) == set()
+    assert unused(filter(is_for_releases, grants), trace) == set()
 
 
 def test_logs_show_one_session_or_one_target(shop):
