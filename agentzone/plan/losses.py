@@ -6,7 +6,7 @@ from math import inf
 
 from agentzone.assembly import Assembly, Resource
 from agentzone.assembly.values import find, number
-from agentzone.plan.changes import Change
+from agentzone.plan.changes import TABLES, Change
 
 # What each type is called, and what goes with it. Logs, and what is built again from documents, are left out.
 STATEFUL = {
@@ -98,8 +98,16 @@ def _trimmed(old: Resource, new: Resource) -> Iterator[str]:
         for prefix, days in _expiries(new):
             if all(days < was for covering, was in _expiries(old) if prefix.startswith(covering)):
                 yield f"The bucket would now delete objects{prefix and f' under {prefix}'} older than {days:g} days."
+    elif old.type in TABLES:
+        if (attribute := _expiry_attribute(new)) not in (None, _expiry_attribute(old)):
+            yield f"The table would now delete each row whose {attribute} has passed."
     elif new.get("GenerateSecretString") not in (None, old.get("GenerateSecretString")):
         yield "The secret is generated again, which overwrites its value."
+
+
+def _expiry_attribute(table: Resource) -> object:
+    is_on = table.get("TimeToLiveSpecification.Enabled")
+    return table.get("TimeToLiveSpecification.AttributeName") if is_on else None
 
 
 def _strategies(memory: Resource) -> set[str]:

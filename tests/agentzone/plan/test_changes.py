@@ -139,6 +139,16 @@ def test_text_that_cloudformation_hands_back_as_question_marks_is_no_change(plan
     assert plan(before, after).changes == []
 
 
+def test_rows_that_start_to_expire_are_a_loss(plan):
+    expiring = {"TimeToLiveSpecification": {"AttributeName": "deliveredAt", "Enabled": True}}
+
+    [loss] = plan({"Orders": table()}, {"Orders": table(**expiring)}).losses
+
+    assert loss.explanation == "The table would now delete each row whose deliveredAt has passed."
+    assert plan({"Orders": table(**expiring)}, {"Orders": table(**expiring, TableClass="STANDARD")}).passed
+    assert plan({"Orders": table(**expiring)}, {"Orders": table()}).passed
+
+
 def test_names_stay_text_in_markdown(plan):
     page = markdown(plan({"Bucket": bucket(9)}, {"Bucket": bucket(1, "<img src=x>|@team\n# ")}), "Plan")
     assert "[!CAUTION]" in page
