@@ -1,5 +1,6 @@
 """Serves A2A 1.0 over JSON-RPC. The SDK's own server keeps running tasks in one process, so only its types are used."""
 
+import json
 from collections.abc import AsyncIterator
 from typing import Any, Literal, TypeVar
 
@@ -50,7 +51,7 @@ async def serve(actions: Actions, caller: Caller, fields: Fields, request: Reque
 
 def refusal(error: ServiceError, fields: Fields) -> Response:
     call_id = fields.get("id")
-    return json_response(_failure(call_id if isinstance(call_id, int | str) else None, error))
+    return json_response(_failure(call_id if type(call_id) in (int, str) else None, error))
 
 
 async def _answer(call: Call, actions: Actions, caller: Caller, request: Request) -> Message | Stream:
@@ -80,8 +81,10 @@ async def _answer(call: Call, actions: Actions, caller: Caller, request: Request
 
 def _params(call: Call, empty: M) -> M:
     try:
+        # A number such as 1e999 is read as infinity, which protobuf takes in but cannot give back.
+        json.dumps(call.params, allow_nan=False)
         return ParseDict(call.params, empty, ignore_unknown_fields=True)
-    except ParseError as error:
+    except (ParseError, ValueError, OverflowError) as error:
         raise errors.InvalidParamsError(str(error)[:300]) from None
 
 

@@ -172,12 +172,24 @@ async def test_a_bad_message_gets_the_protocols_error(client, content, ids, erro
         ({"method": "GetTask"}, {"A2A-Version": "2.0"}, (200, -32009)),
         ({"method": "message/send"}, {}, (200, -32601)),
         ({"method": "CreateTaskPushNotificationConfig"}, {}, (200, -32003)),
+        ({"method": "GetTask", "id": False}, {}, (422, -32600)),
+        ({"method": "SendMessage", "params": {"metadata": {"agent": 10**400}}}, {}, (200, -32602)),
+        (
+            {"method": "SendMessage", "params": {"metadata": json.loads('{"a":' * 150 + "1" + "}" * 150)}},
+            {},
+            (200, -32602),
+        ),
         ({}, {}, (422, -32600)),
     ],
 )
 def test_every_refusal_is_json_rpc(user, replica, call, headers, expected):
     response = user.on(replica).request("POST", "/a2a", headers, json={"jsonrpc": "2.0", "id": 1, **call})
     assert (response.status_code, response.json()["error"]["code"]) == expected
+
+
+def test_a_number_out_of_range_is_a_bad_parameter(user):
+    call = '{"jsonrpc": "2.0", "id": 1, "method": "SendMessage", "params": {"message": {"role": 1e999}}}'
+    assert user.request("POST", "/a2a", content=call).json()["error"]["code"] == -32602
 
 
 async def test_the_stock_client_works_through_the_one_path_that_runtime_forwards(service, user):
