@@ -13,12 +13,14 @@ include project.mk
 lint::
 	.venv/bin/lint-imports
 	.venv/bin/mypy app.py agentzone benchmarks constructs_lib scripts service stacks zonespec
-	for file in lambda_src/*/handler.py agentzone/scaffold/tool/handler.py config/agents/*/*.py; do \
+	for file in lambda_src/*/handler.py agentzone/scaffold/tool/handler.py config/agents/*/*.py $$(find examples -name '*.py'); do \
 	  MYPYPATH=lambda_src:$$(dirname $$file) .venv/bin/mypy $$file || exit; \
 	done
 
 docs: setup
-	.venv/bin/python scripts/config_reference.py
+	.venv/bin/python -m scripts.config_reference
+	.venv/bin/python -m scripts.openapi
+	.venv/bin/python -m scripts.permissions
 
 image: setup
 	.venv/bin/pytest tests/image/check_image.py

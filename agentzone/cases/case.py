@@ -1,8 +1,9 @@
 """The keys of a case, in `evals.yaml`, `smoke.yaml` and datasets."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from difflib import get_close_matches
 from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import BeforeValidator, StringConstraints, model_validator
@@ -10,6 +11,7 @@ from pydantic import BeforeValidator, StringConstraints, model_validator
 from service.figures import numbers
 from zonespec import Zone
 from zonespec.fields import FreeForm, Section, between, matching
+from zonespec.problems import suggest
 from zonespec.users import DEMO_USERS, UserName
 
 T = TypeVar("T")
@@ -118,6 +120,18 @@ class Case(Turn):
 
     def is_for(self, env: str) -> bool:
         return env in (self.only_in or [env]) and env not in self.not_in
+
+    def unknown_names(self, zone: Zone) -> Iterator[tuple[str, str]]:
+        """Each key whose misspelling would make the case skip or pass in silence, with the fix."""
+        environments = zone.config.environments
+        for key, names in (("only_in", self.only_in), ("not_in", self.not_in)):
+            for env in set(names) - {*environments, "local"}:
+                yield key, f"there is no environment {env}; {suggest(env, environments)}"
+        # An MCP server's tools are not declared, so only a near miss of a declared name is refused.
+        tools = {tool.name for agent in zone.agents.values() for tool in agent.config.tool_configuration}
+        for name in {name for turn in self.conversation for name in turn.never_calls if "*" not in name} - tools:
+            if nearest := get_close_matches(name, tools, n=1, cutoff=0.9):
+                yield "never_calls", f"there is no tool {name}; did you mean {nearest[0]}?"
 
     def skip_reason(self, zone: Zone) -> str | None:
         """Why the environment must not play this case."""

@@ -29,6 +29,8 @@ def parse_period(text: str) -> int:
 
 
 def service_log_groups(deployment: Deployment) -> list[str]:
+    if list(deployment.hosts) == ["harness"]:
+        raise InputError("A harness does not run the service. Its logs are in CloudWatch, under AgentCore's runtimes.")
     groups = [deployment.output(Output.SERVICE_LOG_GROUP)] if "fargate" in deployment.hosts else []
     if "runtime" in deployment.hosts:
         runtime_id = deployment.address("runtime").rpartition("/")[2]

@@ -33,7 +33,7 @@ def select(
     for name, path in paths.items():
         try:
             datasets[name] = read_dataset(path)
-            problems += _unknown_environments(datasets[name], zone)
+            problems += _unknown_names(datasets[name], zone)
         except ConfigError as error:
             problems += error.problems
     if problems:
@@ -50,11 +50,10 @@ def settings(zone: Zone, **options: object) -> Evaluation:
         raise InputError("\n".join(f"--{describe(error)}" for error in invalid.errors())) from None
 
 
-def _unknown_environments(dataset: Dataset, zone: Zone) -> Iterator[Problem]:
-    known = zone.config.environments
+def _unknown_names(dataset: Dataset, zone: Zone) -> Iterator[Problem]:
     for case in dataset.suite.cases:
-        for env in {*case.only_in, *case.not_in} - {*known, "local"}:
-            yield Problem(dataset.path, 0, f"{case.id} names the environment {env}; {suggest(env, known)}")
+        for key, why in case.unknown_names(zone):
+            yield Problem(dataset.path, 0, f"{key} of {case.id}: {why}")
 
 
 def _narrowed(datasets: dict[str, Dataset], case_ids: Sequence[str]) -> dict[str, Dataset]:

@@ -34,8 +34,9 @@ class Result(BaseModel):
         if self.status == "skipped":
             return line.append(f"  skipped: {self.detail}", "yellow")
         line.append(f"  {self.seconds:.1f} s", "dim")
+        # The bar keeps a reply's line that starts with :: from being read as a GitHub workflow command.
         for row in printable(self.detail).splitlines():
-            line.append(f"\n      {row}", "red" if self.status == "failed" else "dim")
+            line.append(f"\n    │ {row}", "red" if self.status == "failed" else "dim")
         return line
 
 

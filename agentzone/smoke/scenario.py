@@ -61,10 +61,7 @@ def load_scenarios(zone: Zone) -> dict[str, list[Scenario]]:
 
 
 def _unknown_names(case: Scenario, zone: Zone) -> Iterator[tuple[KeyPath, str]]:
-    known = zone.config.environments
-    for key, names in (("only_in", case.only_in), ("not_in", case.not_in)):
-        for env in set(names) - {*known, "local"}:
-            yield (key,), f"there is no environment {env}; {suggest(env, known)}"
+    yield from (((key,), why) for key, why in case.unknown_names(zone))
     for number, step in enumerate(case.steps):
         if step.row and case.is_for(zone.env) and (table := step.row.table) not in zone.tables:
             key_path: KeyPath = ("turns", number, "row") if case.turns else ("row",)
