@@ -81,6 +81,7 @@ class Backend:
 
     async def _gateway(self, request: Request, *, lose: bool) -> Response:
         message = await request.json()
+        result: dict[str, Any]
         match message["method"]:
             case "initialize":
                 server = {"name": "soak", "version": "1"}

@@ -19,7 +19,11 @@ from agentzone.cdk import QUIET
 AGENTZONE = [sys.executable, "-P", "-m", "agentzone"]
 PATIENCE_SECONDS = 900
 VARIABLES = {
-    **{name: value for name, value in os.environ.items() if not name.startswith(("AWS_", "CDK_"))},
+    **{
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith(("AWS_", "CDK_", "PYTHONDONTWRITEBYTECODE"))
+    },
     **NO_ACCOUNT,
     **QUIET,
     "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
@@ -42,16 +46,19 @@ def timed(command: Sequence[str], project: Path, runs: int = 1) -> Timing:
 
 def _run(command: Sequence[str], project: Path) -> Timing:
     started, cpu_before, memory = time.monotonic(), _children_cpu(), 0
+    cpu: dict[int, float] = {}
     process = subprocess.Popen(command, cwd=project, env=VARIABLES, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
     with process, ThreadPoolExecutor() as threads:
         ending = threads.submit(process.communicate, timeout=PATIENCE_SECONDS)
         while wait([ending], timeout=0.1).not_done:
-            memory = max(memory, _children_memory())
+            memory = max(memory, _sample(cpu))
         process.terminate()
     output = ending.result()[0].decode()
     if process.returncode:
         raise RuntimeError(f"`{' '.join(command)}` failed:\n{output}")
-    return Timing(time.monotonic() - started, _children_cpu() - cpu_before, memory / 1e6 or None, output)
+    # The kernel's count leaves out a process that nobody waited for, such as jsii's Node; sampling misses short ones.
+    cpu_seconds = max(_children_cpu() - cpu_before, sum(cpu.values()))
+    return Timing(time.monotonic() - started, cpu_seconds, memory / 1e6 or None, output)
 
 
 def _children_cpu() -> float:
@@ -59,9 +66,11 @@ def _children_cpu() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def _children_memory() -> int:
-    total = 0
+def _sample(cpu: dict[int, float]) -> int:
+    """Notes the CPU time of each process under this one, and returns the memory of them all."""
+    memory = 0
     for process in psutil.Process().children(recursive=True):
         with suppress(psutil.NoSuchProcess):
-            total += process.memory_info().rss
-    return total
+            cpu[process.pid] = sum(process.cpu_times()[:2])
+            memory += process.memory_info().rss
+    return memory
