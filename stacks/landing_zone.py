@@ -1,7 +1,9 @@
 """All the stacks of one environment."""
 
+from collections.abc import Callable
+
 from aws_cdk import Validations
-from cdk_nag import AwsSolutionsChecks, HIPAASecurityChecks, NIST80053R5Checks, PCIDSS321Checks
+from cdk_nag import AwsSolutionsChecks, HIPAASecurityChecks, NagPack, NIST80053R5Checks, PCIDSS321Checks
 from constructs import Construct
 
 from stacks.compute import ComputeStack
@@ -13,7 +15,11 @@ from stacks.tools import ToolsStack, needs_tools
 from zonespec.problems import ConfigError
 from zonespec.zone import Zone
 
-COMPLIANCE_PACKS = {"hipaa": HIPAASecurityChecks, "nist": NIST80053R5Checks, "pci": PCIDSS321Checks}
+COMPLIANCE_PACKS: dict[str, Callable[[Construct], NagPack]] = {
+    "hipaa": HIPAASecurityChecks,
+    "nist": NIST80053R5Checks,
+    "pci": PCIDSS321Checks,
+}
 
 
 class LandingZone(Construct):

@@ -1,17 +1,22 @@
 """Tokens as Entra ID and Okta shape them, from an issuer that is found by its discovery document."""
 
 import json
+from uuid import uuid4
 
+import boto3
 import pytest
 from fastapi import FastAPI, Request
 from starlette.responses import JSONResponse
 
+from agentzone.deployment import Deployment
 from agentzone.errors import AgentzoneError, InputError
 from agentzone.issuer import client_token
 from service.auth import Authenticator
 from service.errors import ServiceError
+from tests.project import ENVIRONMENTS
 from tests.service import issuer
 from tests.service.tools.harness import serving
+from zonespec.company import Issuer
 from zonespec.settings import ServiceSettings
 
 pytestmark = pytest.mark.anyio
@@ -75,10 +80,22 @@ async def test_a_wrong_discovery_url_is_an_outage_and_not_the_users_fault(discov
         await caller(f"{discovery_url}-gone", token())
 
 
-async def test_the_smoke_client_gets_a_token_that_the_service_accepts(discovery_url):
-    granted, _ = client_token(discovery_url, json.dumps(CLIENT))
+async def test_commands_sign_in_as_the_smoke_client_unless_given_a_token(discovery_url, project, emulator, monkeypatch):
+    for name, value in emulator.variables.items():
+        monkeypatch.setenv(name, value)
+    aws = boto3.Session()
+    arn = aws.client("secretsmanager").create_secret(Name=uuid4().hex, SecretString=json.dumps(CLIENT))["ARN"]
+    keys = {"url": issuer.URL, "audiences": [AUDIENCE], "smoke_client_arn": arn}
+    project.edit(ENVIRONMENTS, "[fargate]\n", f"[fargate]\n    issuer: {json.dumps(keys)}\n")
+    # The config takes only https://.
+    monkeypatch.setattr(Issuer, "discovery", discovery_url)
+    deployment = Deployment(project.load(), aws, {"Issuer": issuer.URL}, ["fargate"])
 
-    assert (await caller(discovery_url, granted)).subject == "smoke"
+    assert (await caller(discovery_url, deployment.token())).subject == "smoke"
+    with pytest.raises(InputError, match="has no user pool"):
+        deployment.token("gold")
+    monkeypatch.setenv("AGENTZONE_TOKEN", "own")
+    assert deployment.token() == "own"
 
 
 def test_a_wrong_smoke_client_is_explained_without_its_secret(discovery_url):

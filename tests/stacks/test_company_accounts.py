@@ -201,7 +201,7 @@ def test_tags_are_on_every_stack_and_replace_ours_of_that_name(built, row):
 def test_nothing_names_another_region(built, row):
     text = readable([resource.properties for resource in built(row).resources()])
 
-    assert "eu.amazon.nova-2-lite-v1:0" in text
+    assert "us.amazon.nova" not in text
     assert "us-east-1" not in text
 
 

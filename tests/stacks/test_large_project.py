@@ -1,11 +1,13 @@
 """30 agents and 100 tools: within every quota, or refused in plain words."""
 
 import pytest
+from aws_cdk import aws_sqs as sqs
 
 from agentzone.check.run import check_assembly
 from benchmarks.large_project import write_large_project
 from stacks import LandingZone
-from tests.constructs_lib.scratch import new_app
+from stacks.limits import quota_problems
+from tests.constructs_lib.scratch import new_app, new_stack
 from tests.stacks.company import synthesize_here
 from zonespec import ConfigError, load_zone
 
@@ -37,3 +39,15 @@ def test_what_does_not_fit_is_refused(tmp_path, env, size, refusal):
 
     with pytest.raises(ConfigError, match=refusal):
         LandingZone(new_app(), load_zone(tmp_path, env))
+
+
+def test_the_resources_inside_constructs_are_counted(project):
+    stack = new_stack()
+    for number in range(245):
+        sqs.Queue(stack, f"Queue{number}", enforce_ssl=True)
+    assert not list(quota_problems(project.load(), [stack]))
+
+    sqs.Queue(stack, "OneMore")
+
+    (problem,) = quota_problems(project.load(), [stack])
+    assert "Scratch would have 491 resources" in problem.message
