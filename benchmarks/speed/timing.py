@@ -68,9 +68,13 @@ def _children_cpu() -> float:
 
 def _sample(cpu: dict[int, float]) -> int:
     """Notes the CPU time of each process under this one, and returns the memory of them all."""
-    memory = 0
+    own, by_program = 0, dict[str, int]()
     for process in psutil.Process().children(recursive=True):
         with suppress(psutil.NoSuchProcess):
             cpu[process.pid] = sum(process.cpu_times()[:2])
-            memory += process.memory_info().rss
-    return memory
+            memory, program = process.memory_info(), process.name()
+            # A synth has three Nodes, which share one copy of the program. Only Linux reports that.
+            shared = getattr(memory, "shared", 0)
+            own += memory.rss - shared
+            by_program[program] = max(shared, by_program.get(program, 0))
+    return own + sum(by_program.values())
