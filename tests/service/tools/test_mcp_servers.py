@@ -50,6 +50,12 @@ async def test_one_child_serves_every_user_without_aws_credentials_and_ends_with
     assert not is_running(first["id"])
 
 
+async def test_a_servers_tools_can_need_approval(project):
+    declare(project, STDIO | {"approval": True})
+    async with running(project.root) as service, service.turn() as turn:
+        assert turn.tools.need_approval == set(turn.by_name) >= {"process", "notes_get_text"}
+
+
 async def test_a_child_gets_credentials_and_secrets_when_its_config_says_so(project, resources):
     declare(project, STDIO | {"inherit_aws_credentials": True, "secret_environment": {"API_KEY": "key"}})
     async with running(project.root, resources=resources) as service:
