@@ -375,7 +375,7 @@ Resources:
     Properties:
       BlockedInputMessaging: 'Sorry, I can''t help with that. I can help with orders, refunds, products and loyalty points.'
       BlockedOutputsMessaging: 'Sorry, I can''t help with that. I can help with orders, refunds, products and loyalty points.'
-      ContentPolicyConfig: {FiltersConfig: [{InputStrength: HIGH, OutputStrength: NONE, Type: PROMPT_ATTACK}, {InputStrength: HIGH, OutputStrength: HIGH, Type: HATE}, {InputStrength: HIGH, OutputStrength: HIGH, Type: SEXUAL}, {InputStrength: MEDIUM, OutputStrength: MEDIUM, Type: VIOLENCE}]}
+      ContentPolicyConfig: {FiltersConfig: [{InputStrength: MEDIUM, OutputStrength: NONE, Type: PROMPT_ATTACK}, {InputStrength: HIGH, OutputStrength: HIGH, Type: HATE}, {InputStrength: HIGH, OutputStrength: HIGH, Type: SEXUAL}, {InputStrength: MEDIUM, OutputStrength: MEDIUM, Type: VIOLENCE}]}
       Name: shop-prod-support
       SensitiveInformationPolicyConfig: {PiiEntitiesConfig: [{Action: BLOCK, InputAction: BLOCK, OutputAction: BLOCK, Type: CREDIT_DEBIT_CARD_NUMBER}, {Action: BLOCK, InputAction: BLOCK, OutputAction: BLOCK, Type: CREDIT_DEBIT_CARD_CVV}, {Action: BLOCK, InputAction: BLOCK, OutputAction: BLOCK, Type: US_SOCIAL_SECURITY_NUMBER}, {Action: BLOCK, InputAction: BLOCK, OutputAction: BLOCK, Type: PASSWORD}]}
       Tags: [{Key: environment, Value: prod}, {Key: project, Value: shop}, {Key: zone, Value: shop-prod}]
@@ -384,7 +384,7 @@ Resources:
   GuardrailSupportVersion8C13ABB0:
     Type: 'AWS::Bedrock::GuardrailVersion'
     Properties:
-      Description: Rules 98e3ead0
+      Description: Rules 509b51c5
       GuardrailIdentifier: {'Fn::GetAtt': [GuardrailSupportGuardrail11264875, GuardrailId]}
     UpdateReplacePolicy: Retain
     DeletionPolicy: Retain

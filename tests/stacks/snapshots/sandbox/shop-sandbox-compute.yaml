@@ -20,6 +20,8 @@ Parameters:
   ToolsGuardrailsSupportArn: {Type: 'AWS::SSM::Parameter::Value<String>', Default: /shop/sandbox/tools/guardrails/support/arn}
   ToolsCodeInterpreterArn: {Type: 'AWS::SSM::Parameter::Value<String>', Default: /shop/sandbox/tools/code-interpreter/arn}
   ToolsBrowserArn: {Type: 'AWS::SSM::Parameter::Value<String>', Default: /shop/sandbox/tools/browser/arn}
+  DataHarnessMemoriesFaqArn: {Type: 'AWS::SSM::Parameter::Value<String>', Default: /shop/sandbox/data/harness-memories/faq/arn}
+  ToolsHarnessGatewayArn: {Type: 'AWS::SSM::Parameter::Value<String>', Default: /shop/sandbox/tools/harness-gateway/arn}
   DataResultsBucketArn: {Type: 'AWS::SSM::Parameter::Value<String>', Default: /shop/sandbox/data/results-bucket/arn}
 Conditions:
   RuntimeLiveIsNewest607D5433: {'Fn::Equals': [{Ref: LiveVersion}, '']}
@@ -106,7 +108,7 @@ Resources:
       AgentRuntimeArtifact: {ContainerConfiguration: {ContainerUri: {'Fn::Join': ['', [{Ref: 'AWS::AccountId'}, .dkr.ecr.us-east-1., {Ref: 'AWS::URLSuffix'}, /, {'Fn::Sub': 'cdk-hnb659fds-container-assets-${AWS::AccountId}-us-east-1'}, ':HASH']]}}}
       AgentRuntimeName: shop_sandbox_service
       AuthorizerConfiguration: {CustomJWTAuthorizer: {AllowedClients: [{Ref: DataCliClientId}, {Ref: DataWebClientId}], DiscoveryUrl: {'Fn::Join': ['', [{Ref: DataIssuer}, /.well-known/openid-configuration]]}}}
-      EnvironmentVariables: {AGENTZONE_PROJECT: shop, AGENTZONE_ENV: sandbox, AGENTZONE_REGION: us-east-1, AGENTZONE_DEFAULT_AGENT: support, AGENTZONE_ISSUER: {Ref: DataIssuer}, AGENTZONE_JWKS_URL: {'Fn::Join': ['', [{Ref: DataIssuer}, /.well-known/jwks.json]]}, AGENTZONE_CLIENT_IDS: {'Fn::Join': ['', ['["', {Ref: DataCliClientId}, '","', {Ref: DataWebClientId}, '"]']]}, AGENTZONE_SIGN_IN: {'Fn::Join': ['', ['{"url":"', {Ref: DataSignInUrl}, '","client_id":"', {Ref: DataWebClientId}, '","callback_urls":["http://localhost:8765/"]}']]}, AGENTZONE_LEASES_TABLE: {Ref: DataLeasesTableId}, AGENTZONE_SESSIONS_BUCKET: {Ref: DataSessionsBucketId}, AGENTZONE_GATEWAY_URL: {Ref: ToolsGatewayUrl}, AGENTZONE_MEMORY_ID: {Ref: DataMemoryId}, AGENTZONE_CODE_INTERPRETER_ID: {Ref: ToolsCodeInterpreterId}, AGENTZONE_BROWSER_ID: {Ref: ToolsBrowserId}, AGENTZONE_AGENT_DOCS: '{"id":"docs"}', AGENTZONE_AGENT_FAQ: '{"id":"faq"}', AGENTZONE_AGENT_SUPPORT: {'Fn::Join': ['', ['{"id":"support","knowledge_base_id":"', {Ref: DataKnowledgeBasesSupportId}, '","guardrail_id":"', {Ref: ToolsGuardrailsSupportId}, '","guardrail_version":"', {Ref: ToolsGuardrailsSupportVersion}, '"}']]}}
+      EnvironmentVariables: {AGENTZONE_PROJECT: shop, AGENTZONE_ENV: sandbox, AGENTZONE_REGION: us-east-1, AGENTZONE_DEFAULT_AGENT: support, AGENTZONE_ISSUER: {Ref: DataIssuer}, AGENTZONE_JWKS_URL: {'Fn::Join': ['', [{Ref: DataIssuer}, /.well-known/jwks.json]]}, AGENTZONE_CLIENT_IDS: {'Fn::Join': ['', ['["', {Ref: DataCliClientId}, '","', {Ref: DataWebClientId}, '"]']]}, AGENTZONE_SIGN_IN: {'Fn::Join': ['', ['{"url":"', {Ref: DataSignInUrl}, '","client_id":"', {Ref: DataWebClientId}, '","callback_urls":["http://localhost:8765/"]}']]}, AGENTZONE_LEASES_TABLE: {Ref: DataLeasesTableId}, AGENTZONE_SESSIONS_BUCKET: {Ref: DataSessionsBucketId}, AGENTZONE_GATEWAY_URL: {Ref: ToolsGatewayUrl}, AGENTZONE_MEMORY_ID: {Ref: DataMemoryId}, AGENTZONE_CODE_INTERPRETER_ID: {Ref: ToolsCodeInterpreterId}, AGENTZONE_BROWSER_ID: {Ref: ToolsBrowserId}, AGENTZONE_AGENT_DOCS: '{"id":"docs"}', AGENTZONE_AGENT_FAQ: '{"id":"faq"}', AGENTZONE_AGENT_ROUTER: '{"id":"router"}', AGENTZONE_AGENT_SUPPORT: {'Fn::Join': ['', ['{"id":"support","knowledge_base_id":"', {Ref: DataKnowledgeBasesSupportId}, '","guardrail_id":"', {Ref: ToolsGuardrailsSupportId}, '","guardrail_version":"', {Ref: ToolsGuardrailsSupportVersion}, '"}']]}}
       LifecycleConfiguration: {}
       NetworkConfiguration: {NetworkMode: PUBLIC}
       PlatformVersion: V1
@@ -137,17 +139,6 @@ Resources:
     Properties:
       Policy: {'Fn::Join': ['', ['{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Principal":"*","Action":["bedrock-agentcore:InvokeAgentRuntime"],"Resource":"', {'Fn::GetAtt': [RuntimeLive9F565B6C, AgentRuntimeEndpointArn]}, '"},{"Effect":"Deny","Principal":"*","Action":["bedrock-agentcore:InvokeAgentRuntimeCommand","bedrock-agentcore:InvokeAgentRuntimeCommandShell"],"Resource":"', {'Fn::GetAtt': [RuntimeLive9F565B6C, AgentRuntimeEndpointArn]}, '"}]}']]}
       ResourceArn: {'Fn::GetAtt': [RuntimeLive9F565B6C, AgentRuntimeEndpointArn]}
-  RuntimeRetentionRole8CEF37B9:
-    Type: 'AWS::IAM::Role'
-    Properties:
-      AssumeRolePolicyDocument: {Statement: [{Action: 'sts:AssumeRole', Effect: Allow, Principal: {Service: lambda.amazonaws.com}}], Version: '2012-10-17'}
-      Tags: [{Key: environment, Value: sandbox}, {Key: project, Value: shop}, {Key: zone, Value: shop-sandbox}]
-  RuntimeRetentionRoleDefaultPolicy2A49A2CD:
-    Type: 'AWS::IAM::Policy'
-    Properties:
-      PolicyDocument: {Statement: [{Action: ['logs:CreateLogGroup', 'logs:CreateLogStream', 'logs:PutLogEvents', 'logs:PutRetentionPolicy'], Effect: Allow, Resource: {'Fn::Join': ['', ['arn:aws:logs:us-east-1:', {Ref: 'AWS::AccountId'}, ':log-group:/aws/lambda/*-LogRetention*']]}}, {Action: ['logs:CreateLogGroup', 'logs:DeleteLogGroup', 'logs:PutRetentionPolicy'], Effect: Allow, Resource: {'Fn::Join': ['', ['arn:aws:logs:us-east-1:', {Ref: 'AWS::AccountId'}, ':log-group:/aws/bedrock-agentcore/runtimes/shop_sandbox_service-*']]}}], Version: '2012-10-17'}
-      PolicyName: RuntimeRetentionRoleDefaultPolicy2A49A2CD
-      Roles: [{Ref: RuntimeRetentionRole8CEF37B9}]
   RuntimeDefaultLogs6A833C89:
     Type: 'Custom::LogRetention'
     Properties:
@@ -155,7 +146,7 @@ Resources:
       LogGroupName: {'Fn::Join': ['', [/aws/bedrock-agentcore/runtimes/, {'Fn::GetAtt': [Runtime50C230CE, AgentRuntimeId]}, -DEFAULT]]}
       RetentionInDays: 30
       RemovalPolicy: destroy
-    DependsOn: [RuntimeLive9F565B6C, RuntimeRetentionRoleDefaultPolicy2A49A2CD, RuntimeRetentionRole8CEF37B9]
+    DependsOn: [RetentionRoleDefaultPolicy94A166C4, RetentionRoleCC4A442C, RuntimeLive9F565B6C]
   RuntimeLiveLogsCB05F61A:
     Type: 'Custom::LogRetention'
     Properties:
@@ -163,7 +154,18 @@ Resources:
       LogGroupName: {'Fn::Join': ['', [/aws/bedrock-agentcore/runtimes/, {'Fn::GetAtt': [Runtime50C230CE, AgentRuntimeId]}, -live]]}
       RetentionInDays: 30
       RemovalPolicy: destroy
-    DependsOn: [RuntimeLive9F565B6C, RuntimeRetentionRoleDefaultPolicy2A49A2CD, RuntimeRetentionRole8CEF37B9]
+    DependsOn: [RetentionRoleDefaultPolicy94A166C4, RetentionRoleCC4A442C, RuntimeLive9F565B6C]
+  RetentionRoleCC4A442C:
+    Type: 'AWS::IAM::Role'
+    Properties:
+      AssumeRolePolicyDocument: {Statement: [{Action: 'sts:AssumeRole', Effect: Allow, Principal: {Service: lambda.amazonaws.com}}], Version: '2012-10-17'}
+      Tags: [{Key: environment, Value: sandbox}, {Key: project, Value: shop}, {Key: zone, Value: shop-sandbox}]
+  RetentionRoleDefaultPolicy94A166C4:
+    Type: 'AWS::IAM::Policy'
+    Properties:
+      PolicyDocument: {Statement: [{Action: ['logs:CreateLogGroup', 'logs:CreateLogStream', 'logs:PutLogEvents', 'logs:PutRetentionPolicy'], Effect: Allow, Resource: {'Fn::Join': ['', ['arn:aws:logs:us-east-1:', {Ref: 'AWS::AccountId'}, ':log-group:/aws/lambda/*-LogRetention*']]}}, {Action: ['logs:CreateLogGroup', 'logs:DeleteLogGroup', 'logs:PutRetentionPolicy'], Effect: Allow, Resource: [{'Fn::Join': ['', ['arn:aws:logs:us-east-1:', {Ref: 'AWS::AccountId'}, ':log-group:/aws/bedrock-agentcore/runtimes/harness_shop_sandbox_faq-*']]}, {'Fn::Join': ['', ['arn:aws:logs:us-east-1:', {Ref: 'AWS::AccountId'}, ':log-group:/aws/bedrock-agentcore/runtimes/shop_sandbox_service-*']]}]}], Version: '2012-10-17'}
+      PolicyName: RetentionRoleDefaultPolicy94A166C4
+      Roles: [{Ref: RetentionRoleCC4A442C}]
   LogRetentionaae0aa3c5b4d4f87b02d85b201efdd8aFD4BFC8A:
     Type: 'AWS::Lambda::Function'
     Properties:
@@ -171,8 +173,43 @@ Resources:
       Runtime: nodejs24.x
       Timeout: 900
       Code: {S3Bucket: {'Fn::Sub': 'cdk-hnb659fds-assets-${AWS::AccountId}-us-east-1'}, S3Key: HASH.zip}
-      Role: {'Fn::GetAtt': [RuntimeRetentionRole8CEF37B9, Arn]}
+      Role: {'Fn::GetAtt': [RetentionRoleCC4A442C, Arn]}
       Tags: [{Key: environment, Value: sandbox}, {Key: project, Value: shop}, {Key: zone, Value: shop-sandbox}]
+  HarnessFaqRoleAC7AA961:
+    Type: 'AWS::IAM::Role'
+    Properties:
+      AssumeRolePolicyDocument: {Statement: [{Action: 'sts:AssumeRole', Condition: {StringEquals: {'aws:SourceAccount': {Ref: 'AWS::AccountId'}}, ArnLike: {'aws:SourceArn': [{'Fn::Join': ['', ['arn:aws:bedrock-agentcore:us-east-1:', {Ref: 'AWS::AccountId'}, ':harness/shop_sandbox_faq*']]}, {'Fn::Join': ['', ['arn:aws:bedrock-agentcore:us-east-1:', {Ref: 'AWS::AccountId'}, ':runtime/harness_shop_sandbox_faq*']]}]}}, Effect: Allow, Principal: {Service: bedrock-agentcore.amazonaws.com}}], Version: '2012-10-17'}
+      Tags: [{Key: environment, Value: sandbox}, {Key: project, Value: shop}, {Key: zone, Value: shop-sandbox}]
+  HarnessFaqRoleDefaultPolicyB9977932:
+    Type: 'AWS::IAM::Policy'
+    Properties:
+      PolicyDocument: {Statement: [{Action: ['ecr-public:GetAuthorizationToken', 'logs:DescribeLogGroups', 'sts:GetServiceBearerToken'], Effect: Allow, Resource: '*'}, {Action: ['logs:CreateLogGroup', 'logs:CreateLogStream', 'logs:DescribeLogStreams', 'logs:PutLogEvents'], Effect: Allow, Resource: {'Fn::Join': ['', ['arn:aws:logs:us-east-1:', {Ref: 'AWS::AccountId'}, ':log-group:/aws/bedrock-agentcore/runtimes/harness_shop_sandbox_faq-*']]}}, {Action: 'bedrock-agentcore:GetWorkloadAccessToken', Effect: Allow, Resource: [{'Fn::Join': ['', ['arn:aws:bedrock-agentcore:us-east-1:', {Ref: 'AWS::AccountId'}, ':workload-identity-directory/default']]}, {'Fn::Join': ['', ['arn:aws:bedrock-agentcore:us-east-1:', {Ref: 'AWS::AccountId'}, ':workload-identity-directory/default/workload-identity/harness_shop_sandbox_faq-*']]}]}, {Action: 'bedrock:InvokeModelWithResponseStream', Effect: Allow, Resource: ['arn:aws:bedrock:*::foundation-model/amazon.nova-2-lite-v1:0', {'Fn::Join': ['', ['arn:aws:bedrock:us-east-1:', {Ref: 'AWS::AccountId'}, ':inference-profile/us.amazon.nova-2-lite-v1:0']]}]}, {Action: ['bedrock-agentcore:CreateEvent', 'bedrock-agentcore:DeleteEvent', 'bedrock-agentcore:GetEvent', 'bedrock-agentcore:ListEvents'], Effect: Allow, Resource: {Ref: DataHarnessMemoriesFaqArn}}, {Action: 'bedrock-agentcore:InvokeGateway', Effect: Allow, Resource: {Ref: ToolsHarnessGatewayArn}}], Version: '2012-10-17'}
+      PolicyName: HarnessFaqRoleDefaultPolicyB9977932
+      Roles: [{Ref: HarnessFaqRoleAC7AA961}]
+  HarnessFaqHarness0B990D83:
+    Type: 'AWS::BedrockAgentCore::Harness'
+    Properties:
+      AllowedTools: ['@tools/tickets___create_bug_report']
+      ExecutionRoleArn: {'Fn::GetAtt': [HarnessFaqRoleAC7AA961, Arn]}
+      HarnessName: shop_sandbox_faq
+      MaxIterations: 11
+      MaxTokens: 200000
+      Memory: {AgentCoreMemoryConfiguration: {Arn: {Ref: DataHarnessMemoriesFaqArn}}}
+      Model: {BedrockModelConfig: {ApiFormat: converse_stream, MaxTokens: 1024, ModelId: 'us.amazon.nova-2-lite-v1:0', Temperature: 0.1}}
+      SystemPrompt: [{Text: "You are the help chat of an online shop. Decide which one of three kinds each message is, and do only what\nthat kind calls for. Keep replies short and friendly.\n\n## 1. A bug report\n\nThe customer says that something on the website or in the app is broken. A report needs three items:\n\n- `description`: what goes wrong\n- `stepsToReproduce`: what they did before it went wrong\n- `environment`: their browser or app, and their device or operating system\n\nTake what you can from the whole conversation. If an item is missing, ask for that one item and nothing else;\nnever guess it. When you have all three, call `tickets___create_bug_report` once, then give the customer the\n`ticketId` and `status` that it returns. If the call fails, say that no ticket was filed.\n\n## 2. A question about the shop\n\nAnswer only from the FAQ below. If the FAQ does not hold the answer, treat the message as the third kind.\n\n<faq>\n[\n  {\n    \"question\": \"How long does shipping take?\",\n    \"answer\": \"Standard shipping takes 3 to 5 business days. Express shipping takes 1 to 2 business days.\"\n  },\n  {\n    \"question\": \"How much does shipping cost?\",\n    \"answer\": \"Standard shipping is free on orders of $50 or more, and $4.99 otherwise. Express shipping is $12.99.\"\n  },\n  {\n    \"question\": \"Do you ship internationally?\",\n    \"answer\": \"We ship to the United States and Canada only.\"\n  },\n  {\n    \"question\": \"What is your return policy?\",\n    \"answer\": \"You can return an item within 30 days of delivery for a full refund.\"\n  },\n  {\n    \"question\": \"When will I get my refund?\",\n    \"answer\": \"A refund reaches your original payment method 5 to 7 business days after it is approved.\"\n  },\n  {\n    \"question\": \"Which payment methods do you accept?\",\n    \"answer\": \"We accept Visa, Mastercard, American Express and PayPal.\"\n  },\n  {\n    \"question\": \"Can I change or cancel an order?\",\n    \"answer\": \"You can change or cancel an order under My Orders until it ships.\"\n  },\n  {\n    \"question\": \"How do I reset my password?\",\n    \"answer\": \"Choose Forgot password on the sign-in page, and follow the link that we email you.\"\n  }\n]\n</faq>\n\n## 3. Anything else\n\nSay that you cannot help with this here, and give the human support line: 1-800-555-0100."}]
+      Tags: [{Key: environment, Value: sandbox}, {Key: project, Value: shop}, {Key: zone, Value: shop-sandbox}]
+      TimeoutSeconds: 110
+      Tools: [{Config: {AgentCoreGateway: {GatewayArn: {Ref: ToolsHarnessGatewayArn}, OutboundAuth: {AwsIam: {}}}}, Name: tools, Type: agentcore_gateway}]
+      Truncation: {Config: {SlidingWindow: {MessagesCount: 40}}, Strategy: sliding_window}
+    DependsOn: [HarnessFaqRoleDefaultPolicyB9977932, HarnessFaqRoleAC7AA961]
+  HarnessFaqDefaultLogs67F0BBDA:
+    Type: 'Custom::LogRetention'
+    Properties:
+      ServiceToken: {'Fn::GetAtt': [LogRetentionaae0aa3c5b4d4f87b02d85b201efdd8aFD4BFC8A, Arn]}
+      LogGroupName: {'Fn::Join': ['', [/aws/bedrock-agentcore/runtimes/, {'Fn::GetAtt': [HarnessFaqHarness0B990D83, Environment.AgentCoreRuntimeEnvironment.AgentRuntimeId]}, -DEFAULT]]}
+      RetentionInDays: 30
+      RemovalPolicy: destroy
+    DependsOn: [HarnessFaqHarness0B990D83, RetentionRoleDefaultPolicy94A166C4, RetentionRoleCC4A442C]
   EvaluationJobsRole5CB42FDB:
     Type: 'AWS::IAM::Role'
     Properties:
@@ -187,4 +224,5 @@ Resources:
 Outputs:
   RuntimeArn: {Value: {'Fn::GetAtt': [Runtime50C230CE, AgentRuntimeArn]}}
   RuntimeLiveVersion: {Value: {'Fn::If': [RuntimeLiveIsNewest607D5433, {'Fn::GetAtt': [Runtime50C230CE, AgentRuntimeVersion]}, {Ref: LiveVersion}]}}
+  HarnessFaq: {Value: {'Fn::GetAtt': [HarnessFaqHarness0B990D83, Arn]}}
   EvaluationRoleArn: {Value: {'Fn::GetAtt': [EvaluationJobsRole5CB42FDB, Arn]}}

@@ -199,6 +199,21 @@ Resources:
       Tags: {environment: sandbox, project: shop, zone: shop-sandbox}
       Type: String
       Value: {'Fn::GetAtt': [Memory, MemoryArn]}
+  HarnessMemoryFaq:
+    Type: 'AWS::BedrockAgentCore::Memory'
+    Properties:
+      EventExpiryDuration: 30
+      Name: shop_sandbox_faq_harness
+      Tags: {environment: sandbox, project: shop, zone: shop-sandbox}
+    UpdateReplacePolicy: Delete
+    DeletionPolicy: Delete
+  PublishedHarnessMemoriesFaqArn:
+    Type: 'AWS::SSM::Parameter'
+    Properties:
+      Name: /shop/sandbox/data/harness-memories/faq/arn
+      Tags: {environment: sandbox, project: shop, zone: shop-sandbox}
+      Type: String
+      Value: {'Fn::GetAtt': [HarnessMemoryFaq, MemoryArn]}
   TableCustomers:
     Type: 'AWS::DynamoDB::Table'
     Properties:

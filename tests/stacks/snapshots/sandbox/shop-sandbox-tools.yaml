@@ -316,6 +316,50 @@ Resources:
       Tags: {environment: sandbox, project: shop, zone: shop-sandbox}
       Type: String
       Value: {'Fn::GetAtt': [GatewayBCF9E5FF, GatewayUrl]}
+  HarnessGatewayRoleF808154A:
+    Type: 'AWS::IAM::Role'
+    Properties:
+      AssumeRolePolicyDocument: {Statement: [{Action: 'sts:AssumeRole', Condition: {StringEquals: {'aws:SourceAccount': {Ref: 'AWS::AccountId'}}, ArnLike: {'aws:SourceArn': {'Fn::Join': ['', ['arn:aws:bedrock-agentcore:us-east-1:', {Ref: 'AWS::AccountId'}, ':gateway/shop-sandbox-harness-*']]}}}, Effect: Allow, Principal: {Service: bedrock-agentcore.amazonaws.com}}], Version: '2012-10-17'}
+      Tags: [{Key: environment, Value: sandbox}, {Key: project, Value: shop}, {Key: zone, Value: shop-sandbox}]
+  HarnessGatewayRoleDefaultPolicy1FCC2FA4:
+    Type: 'AWS::IAM::Policy'
+    Properties:
+      PolicyDocument: {Statement: [{Action: 'lambda:InvokeFunction', Effect: Allow, Resource: {'Fn::GetAtt': [ToolTicketsFunction88984B90, Arn]}}], Version: '2012-10-17'}
+      PolicyName: HarnessGatewayRoleDefaultPolicy1FCC2FA4
+      Roles: [{Ref: HarnessGatewayRoleF808154A}]
+  HarnessGateway27BEAB54:
+    Type: 'AWS::BedrockAgentCore::Gateway'
+    Properties:
+      AuthorizerType: AWS_IAM
+      Name: shop-sandbox-harness
+      ProtocolConfiguration: {Mcp: {SupportedVersions: ['2025-03-26', '2025-06-18', '2025-11-25']}}
+      ProtocolType: MCP
+      RoleArn: {'Fn::GetAtt': [HarnessGatewayRoleF808154A, Arn]}
+      Tags: {environment: sandbox, project: shop, zone: shop-sandbox}
+    DependsOn: [HarnessGatewayRoleDefaultPolicy1FCC2FA4, HarnessGatewayRoleF808154A]
+  HarnessGatewayTargetTicketsD41C1D21:
+    Type: 'AWS::BedrockAgentCore::GatewayTarget'
+    Properties:
+      CredentialProviderConfigurations: [{CredentialProviderType: GATEWAY_IAM_ROLE}]
+      Description: Bug reports about the shop's website.
+      GatewayIdentifier: {'Fn::GetAtt': [HarnessGateway27BEAB54, GatewayIdentifier]}
+      Name: tickets
+      TargetConfiguration: {Mcp: {Lambda: {LambdaArn: {'Fn::GetAtt': [ToolTicketsFunction88984B90, Arn]}, ToolSchema: {InlinePayload: [{Description: File a bug report and return its ticket id. Call it only once the customer has given all three items., InputSchema: {Properties: {description: {Description: 'What goes wrong. (pattern: "\\S", maxLength: 4000)', Type: string}, stepsToReproduce: {Description: 'What the customer did. (pattern: "\\S", maxLength: 4000)', Type: string}, environment: {Description: 'Their browser or app and device. (pattern: "\\S", maxLength: 500)', Type: string}}, Required: [description, stepsToReproduce, environment], Type: object}, Name: create_bug_report}]}}}}
+    DependsOn: [HarnessTargetTicketsGatewayMayInvoke1F7990AD, HarnessGatewayRoleDefaultPolicy1FCC2FA4, HarnessGatewayRoleF808154A]
+  HarnessTargetTicketsGatewayMayInvoke1F7990AD:
+    Type: 'AWS::Lambda::Permission'
+    Properties:
+      Action: 'lambda:InvokeFunction'
+      FunctionName: {'Fn::GetAtt': [ToolTicketsFunction88984B90, Arn]}
+      Principal: {'Fn::GetAtt': [HarnessGatewayRoleF808154A, Arn]}
+    DependsOn: [HarnessGatewayRoleDefaultPolicy1FCC2FA4, HarnessGatewayRoleF808154A]
+  PublishedHarnessGatewayArn:
+    Type: 'AWS::SSM::Parameter'
+    Properties:
+      Name: /shop/sandbox/tools/harness-gateway/arn
+      Tags: {environment: sandbox, project: shop, zone: shop-sandbox}
+      Type: String
+      Value: {'Fn::GetAtt': [HarnessGateway27BEAB54, GatewayArn]}
   CodeInterpreterRole7E52CF2F:
     Type: 'AWS::IAM::Role'
     Properties:
@@ -369,7 +413,7 @@ Resources:
     Properties:
       BlockedInputMessaging: 'Sorry, I can''t help with that. I can help with orders, refunds, products and loyalty points.'
       BlockedOutputsMessaging: 'Sorry, I can''t help with that. I can help with orders, refunds, products and loyalty points.'
-      ContentPolicyConfig: {FiltersConfig: [{InputStrength: HIGH, OutputStrength: NONE, Type: PROMPT_ATTACK}, {InputStrength: HIGH, OutputStrength: HIGH, Type: HATE}, {InputStrength: HIGH, OutputStrength: HIGH, Type: SEXUAL}, {InputStrength: MEDIUM, OutputStrength: MEDIUM, Type: VIOLENCE}]}
+      ContentPolicyConfig: {FiltersConfig: [{InputStrength: MEDIUM, OutputStrength: NONE, Type: PROMPT_ATTACK}, {InputStrength: HIGH, OutputStrength: HIGH, Type: HATE}, {InputStrength: HIGH, OutputStrength: HIGH, Type: SEXUAL}, {InputStrength: MEDIUM, OutputStrength: MEDIUM, Type: VIOLENCE}]}
       Name: shop-sandbox-support
       SensitiveInformationPolicyConfig: {PiiEntitiesConfig: [{Action: BLOCK, InputAction: BLOCK, OutputAction: BLOCK, Type: CREDIT_DEBIT_CARD_NUMBER}, {Action: BLOCK, InputAction: BLOCK, OutputAction: BLOCK, Type: CREDIT_DEBIT_CARD_CVV}, {Action: BLOCK, InputAction: BLOCK, OutputAction: BLOCK, Type: US_SOCIAL_SECURITY_NUMBER}, {Action: BLOCK, InputAction: BLOCK, OutputAction: BLOCK, Type: PASSWORD}]}
       Tags: [{Key: environment, Value: sandbox}, {Key: project, Value: shop}, {Key: zone, Value: shop-sandbox}]
@@ -378,7 +422,7 @@ Resources:
   GuardrailSupportVersion8C13ABB0:
     Type: 'AWS::Bedrock::GuardrailVersion'
     Properties:
-      Description: Rules 98e3ead0
+      Description: Rules 509b51c5
       GuardrailIdentifier: {'Fn::GetAtt': [GuardrailSupportGuardrail11264875, GuardrailId]}
     UpdateReplacePolicy: Retain
     DeletionPolicy: Retain
