@@ -9,13 +9,9 @@ include project.mk
 
 .venv/installed: pyproject.toml
 
-# Every target has a `handler` module and every agent a `tools`, so mypy takes them one at a time.
 lint::
-	.venv/bin/lint-imports
-	.venv/bin/mypy app.py agentzone benchmarks constructs_lib scripts service stacks zonespec
-	for file in lambda_src/*/handler.py agentzone/scaffold/tool/handler.py config/agents/*/*.py $$(find examples -name '*.py'); do \
-	  MYPYPATH=lambda_src:$$(dirname $$file) .venv/bin/mypy $$file || exit; \
-	done
+	.venv/bin/lint-imports --no-logo
+	.venv/bin/mypy
 
 docs: setup
 	.venv/bin/python -m scripts.config_reference
