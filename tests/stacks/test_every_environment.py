@@ -73,10 +73,11 @@ def test_a_config_error_is_one_plain_line_and_exit_2(tmp_path):
 
 @every_environment
 def test_each_cdk_nag_acknowledgement_sits_on_one_resource(assembly, env):
-    stacks = agentzone.assembly.read_assembly(assembly(env).folder).stacks.values()
-    entries = [entry for stack in stacks for entry in stack.recorded("aws:cdk:acknowledged-rules")]
+    built = agentzone.assembly.read_assembly(assembly(env).folder)
+    entries = [entry for stack in built.stacks.values() for entry in stack.recorded("aws:cdk:acknowledged-rules")]
     acknowledged = {path for path, rules in entries if "AwsSolutions" in str(rules)}
-    declared = [path for stack in stacks for path, _ in stack.recorded("aws:cdk:logicalId")]
+    # A role and its own policies count as one.
+    declared = {re.sub(r"/(DefaultPolicy|OverflowPolicy\d+)/", "/", each.path) for each in built.by_id.values()}
 
     assert {sum(f"{each}/".startswith(f"{path}/") for each in declared) for path in acknowledged} == {1}
 

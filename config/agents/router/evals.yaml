@@ -14,6 +14,19 @@ cases:
     expected: Says that it cannot help with this, and gives the human support line.
     contains: 1-800-555-0100
 
+  - id: shipping-goes-to-faq
+    category: routing
+    prompt: How much does express shipping cost?
+    expected: Answers from the FAQ that express shipping is $12.99.
+    contains: "12.99"
+    never_calls: "*"
+
+  - id: a-product-goes-to-support
+    category: routing
+    prompt: How many watts does the Volt charger give?
+    expected: Searches the product catalog, and says 65 watts.
+    calls: retrieve
+
   - id: to-docs
     category: routing
     prompt: What do our team's notes say about tagging?
