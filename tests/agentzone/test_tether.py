@@ -28,8 +28,9 @@ def test_killing_the_parent_does_too():
 
 
 def test_sighup_and_the_exit_status_pass_through():
-    command = ["sh", "-c", "trap 'exit 7' HUP; echo ready; sleep 600 & wait"]
-    with tethered(command, stdout=subprocess.PIPE) as shell, shell.stdout:
-        shell.stdout.readline()
-        shell.send_signal(signal.SIGHUP)
-        assert shell.wait(30) == 7
+    # A shell cannot trap a signal that was ignored when it started, as SIGHUP is under nohup.
+    program = "import signal, time\nsignal.signal(signal.SIGHUP, lambda *_: exit(7))\nprint(flush=True)\ntime.sleep(60)"
+    with tethered([sys.executable, "-c", program], stdout=subprocess.PIPE) as child, child.stdout:
+        child.stdout.readline()
+        child.send_signal(signal.SIGHUP)
+        assert child.wait(30) == 7
