@@ -1,6 +1,6 @@
 # project.mk is also the Makefile that `agentzone init` gives a team. This file adds work on agentzone itself.
 REQUIREMENTS := requirements/dev.txt requirements/checkout.txt
-PYTEST_OPTIONS := -n 3 --dist loadgroup
+PYTEST_OPTIONS := -n 2 --dist loadgroup
 LOCK := .venv/bin/uv pip compile --quiet --no-header --no-annotate --universal --python-version 3.11
 
 include project.mk
