@@ -157,11 +157,14 @@ class StreamingModel(Model):
         unsent: list[str] = []
         sent: list[StreamEvent] = []
         started = False
+        # Under a blocking guardrail the user waits for a sentence's last word, so no word may be late.
+        guardrail = self._agent.guardrail
+        chunks = self._client.chunks(request, batches_text=not (guardrail and guardrail.blocks))
         async with AsyncExitStack() as stack:
             record = stack.enter_context(
                 recorded_call(self._agent.definition.id, self._agent.label_of(self.current), request)
             )
-            async for chunk in await stack.enter_async_context(aclosing(self._client.chunks(request))):
+            async for chunk in await stack.enter_async_context(aclosing(chunks)):
                 record(chunk)
                 delta = chunk.get("contentBlockDelta", {}).get("delta", {})
                 if listener and "text" in delta:

@@ -14,9 +14,9 @@ from botocore.config import Config
 from botocore.exceptions import ClientError
 from strands import models
 from strands.types.content import Messages, SystemContentBlock
-from strands.types.streaming import StreamEvent
 from strands.types.tools import ToolChoice, ToolSpec
 
+from service.engine.bedrock.chunk_queue import ChunkQueue
 from service.infra.aws import DEFAULT_READ_TIMEOUT
 from zonespec.agent import Agent
 from zonespec.bedrock_models import BedrockModel
@@ -70,12 +70,12 @@ class ModelClient(models.BedrockModel):
         """The same: it changes only in `_configure`."""
         return self._resolved_config
 
-    async def chunks(self, request: ModelRequest) -> AsyncGenerator[Any, None]:
+    async def chunks(self, request: ModelRequest, *, batches_text: bool) -> AsyncGenerator[Any, None]:
         """The response. If Bedrock refuses a setting that the table of models allows, it is asked again without it."""
         client, started = self, False
         while True:
             try:
-                async with aclosing(client._send(request)) as chunks:
+                async with aclosing(client._send(request, batches_text)) as chunks:
                     async for chunk in chunks:
                         started = True
                         yield chunk
@@ -117,21 +117,16 @@ class ModelClient(models.BedrockModel):
         }
         self._resolved_config = super().get_config()
 
-    async def _send(self, request: ModelRequest) -> AsyncGenerator[Any, None]:
+    async def _send(self, request: ModelRequest, batches_text: bool) -> AsyncGenerator[Any, None]:
         if not self._settings.forces_tools:
             request = request._replace(tool_choice=None)
-        loop = asyncio.get_running_loop()
-        queue: asyncio.Queue[StreamEvent | None] = asyncio.Queue()
-        abandoned = threading.Event()
-
-        def deliver(chunk: StreamEvent | None = None) -> None:
-            loop.call_soon_threadsafe(queue.put_nowait, chunk)
-
+        loop, abandoned = asyncio.get_running_loop(), threading.Event()
+        queue = ChunkQueue(batches_text=batches_text)
         # `_stream` is private, so requirements.in allows only the minor version of Strands that we test. The public
         # `stream` starts a task for every chunk to watch for cancellation, which costs CPU on every token.
-        call = loop.run_in_executor(None, lambda: self._stream(deliver, *request, cancel_signal=abandoned))
+        call = loop.run_in_executor(None, lambda: self._stream(queue.put, *request, cancel_signal=abandoned))
         try:
-            while (chunk := await queue.get()) is not None:
+            async for chunk in queue:
                 yield chunk
             await call
         finally:
