@@ -4,17 +4,20 @@ import json
 import re
 from typing import Annotated, Any, TypeVar
 
+from docstring_parser import parse_from_object
 from pydantic import (
     AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
     Field,
+    GetJsonSchemaHandler,
     GetPydanticSchema,
     JsonValue,
     model_validator,
 )
-from pydantic_core.core_schema import no_info_after_validator_function
+from pydantic.json_schema import JsonSchemaValue
+from pydantic_core.core_schema import CoreSchema, no_info_after_validator_function
 
 from zonespec.problems import suggest
 
@@ -26,9 +29,19 @@ JSON_NUMBER = re.compile(r"-?(0|[1-9]\d{0,37})(\.\d+)?([eE][-+]?\d{1,2})?")
 class Section(BaseModel):
     """A mapping in a config file. Unknown keys are errors, and attribute docstrings describe the keys."""
 
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, use_attribute_docstrings=True, allow_inf_nan=False, defer_build=True
-    )
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, core_schema: CoreSchema, handler: GetJsonSchemaHandler) -> JsonSchemaValue:
+        """Adds the docstrings. `use_attribute_docstrings` would parse the source at every start, for 0.1 s."""
+        schema = handler(core_schema)
+        keys = handler.resolve_ref_schema(schema)["properties"]
+        for section in (owner for owner in cls.__mro__ if issubclass(owner, Section)):
+            for found in parse_from_object(section).params:
+                if found.description:
+                    key = cls.model_fields[found.arg_name].alias or found.arg_name
+                    keys[key].setdefault("description", found.description)
+        return schema
 
     @model_validator(mode="before")
     @classmethod
