@@ -13,7 +13,7 @@ import uvicorn
 from service.api.actions import Actions
 from service.api.app import create_app
 from service.engine.agents import Agents, NotDeployedError
-from service.infra.aws import Clients
+from service.infra.aws import STORAGE, Clients
 from service.sessions.record_stores import FileStore
 from service.sessions.session_store import SessionStore
 from service.turns.running import RunningTurns
@@ -76,7 +76,8 @@ class Server(uvicorn.Server):
         await self._agents.load()
         for job in (self._reload_when_asked(), self._expire_files()):
             self._cleanup.callback(asyncio.create_task(job).cancel)
-        # A full collection would otherwise walk every imported object, and stall all streams meanwhile.
+        self._clients.preload(*STORAGE, "bedrock-runtime")
+        # A full collection would otherwise walk all that is loaded so far, and stall every stream meanwhile.
         gc.freeze()
         gc.enable()
         await super().startup(sockets)

@@ -7,7 +7,6 @@ import time
 from dataclasses import dataclass, field
 from typing import Any
 
-import httpx
 import jwt
 
 from service.infra.errors import ServiceError
@@ -108,7 +107,7 @@ class Authenticator:
             keys = jwt.PyJWKClient(self._jwks_url(), timeout=5).get_signing_keys()
             self._keys = {key.key_id: key for key in keys}
             self._fetch_failed = False
-        except (jwt.PyJWTError, httpx.HTTPError, OSError, ValueError, LookupError, TypeError):
+        except (jwt.PyJWTError, OSError, ValueError, LookupError, TypeError):
             logger.exception("Could not fetch the keys of %s", self._settings.issuer)
             self._fetch_failed = True
         self._fetched_at = time.monotonic()
@@ -116,7 +115,13 @@ class Authenticator:
     def _jwks_url(self) -> str:
         if self._settings.jwks_url:
             return self._settings.jwks_url
-        return str(httpx.get(str(self._settings.discovery_url), timeout=5).raise_for_status().json()["jwks_uri"])
+        # Imported here, so that a service whose issuer is Cognito starts sooner.
+        import httpx
+
+        try:
+            return str(httpx.get(str(self._settings.discovery_url), timeout=5).raise_for_status().json()["jwks_uri"])
+        except httpx.HTTPError as error:
+            raise OSError("Could not read the issuer's discovery document") from error
 
 
 def _listed(claim: Any) -> tuple[str, ...]:

@@ -7,12 +7,15 @@ from typing import Any, TypeVar
 import boto3
 from botocore.config import Config
 from botocore.exceptions import ConnectionError as NotConnectedError
+from botocore.handlers import add_expect_header
 
 T = TypeVar("T")
 
 # A stalled call must be retried before the session's lease runs out.
 READ_TIMEOUTS = {"dynamodb": 4, "s3": 10}
 DEFAULT_READ_TIMEOUT = 120
+# Their requests always have the same shape, so botocore need not spend a tenth of each call on checking it.
+STORAGE = ("dynamodb", "s3")
 
 
 class Clients:
@@ -28,6 +31,8 @@ class Clients:
         self._session.events.register(retrying, _only_if_it_never_ran)  # type: ignore[arg-type]
         retrying = "needs-retry.bedrock-runtime.ApplyGuardrail"
         self._session.events.register(retrying, _not_if_throttled)  # type: ignore[arg-type]
+        # Otherwise every save waits a round trip for S3's "100 Continue", which only spares an upload that is refused.
+        self._session.events.unregister("before-call.s3", add_expect_header)
         self._config = Config(
             max_pool_connections=connections,
             connect_timeout=3,
@@ -40,10 +45,16 @@ class Clients:
 
     def __call__(self, service: str) -> Any:
         def build(session: Any, config: Config) -> Any:
-            timeout = Config(read_timeout=READ_TIMEOUTS.get(service, DEFAULT_READ_TIMEOUT))
-            return session.client(service, config=config.merge(timeout))
+            timeout = READ_TIMEOUTS.get(service, DEFAULT_READ_TIMEOUT)
+            own = Config(read_timeout=timeout, parameter_validation=service not in STORAGE)
+            return session.client(service, config=config.merge(own))
 
         return self.built(service) or self.shared(service, build)
+
+    def preload(self, *services: Any) -> None:
+        """Read these services' API definitions, which is most of a client's cost, without fetching credentials."""
+        for service in services:
+            self._session.client(service, aws_access_key_id="unused", aws_secret_access_key="unused").close()
 
     def built(self, name: str) -> Any:
         """What is shared under this name, or None. This alone never blocks."""

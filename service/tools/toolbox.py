@@ -9,12 +9,9 @@ from typing import TYPE_CHECKING, Any, Self
 from strands.types.tools import AgentTool
 
 from service.attachments.turn_files import TurnFiles
-from service.tools.browser import browser
-from service.tools.code_interpreter import code_interpreter
+from service.tools.catalog import catalog_tools
 from service.tools.functions import load_code
 from service.tools.gateway import Gateway
-from service.tools.http_request import http_request
-from service.tools.retrieve import retrieve
 from service.tools.secrets import Secrets
 from service.tools.state import State
 from service.tools.turn_context import TurnContext, User
@@ -24,8 +21,6 @@ from zonespec.settings import AgentResources, ServiceSettings
 
 if TYPE_CHECKING:
     from service.tools.mcp_servers import McpServers
-
-CATALOG: dict[str, AgentTool] = {tool.tool_name: tool for tool in (http_request, retrieve, code_interpreter, browser)}
 
 
 class Toolbox:
@@ -37,6 +32,7 @@ class Toolbox:
         self._secrets = Secrets(client)
         self._gateway = Gateway(settings.gateway_url, settings.service_key)
         self._has_servers = False
+        self._catalog: dict[str, AgentTool] = {}
         self._functions: dict[str, dict[str, AgentTool]] = {}
         self._entrypoints: dict[str, Callable[[Any], Any]] = {}
 
@@ -49,6 +45,8 @@ class Toolbox:
     async def prepare(self, agents: Iterable[Agent]) -> None:
         """Take on a new set of agents. After a `ConfigError`, the previous set still works."""
         agents = list(agents)
+        for agent in agents:
+            self._catalog |= await asyncio.to_thread(catalog_tools, agent)
         loaded = {agent.id: await asyncio.to_thread(load_code, agent) for agent in agents}
         # A turn that began before a reload may still ask for a function that has since been removed.
         self._functions |= {id_: self._functions.get(id_, {}) | found for id_, (found, _) in loaded.items()}
@@ -108,7 +106,7 @@ class Toolbox:
         entries = turn.agent.config.tool_configuration
         for entry in entries:
             if entry.type == "strands-agents-tool":
-                tools.add_function(entry, CATALOG[entry.name])
+                tools.add_function(entry, self._catalog[entry.name])
             elif entry.type == "self-created-tool":
                 tools.add_function(entry, self._functions[turn.agent.id][entry.name])
         if declared := {entry.name: entry for entry in entries if entry.type == "gateway"}:

@@ -1,7 +1,7 @@
 import pytest
 
 from agentzone.cases.case import Case
-from service.tools.toolbox import CATALOG as SERVED
+from service.tools.catalog import catalog_tool
 from tests.project import AGENT
 from zonespec import ConfigError, load_agents
 from zonespec.rules.harness import harness_targets
@@ -83,7 +83,7 @@ def test_a_wrong_entry_is_refused_at_its_own_line(project, entry, advice):
 
 def test_the_catalogs_arguments_are_those_that_the_service_takes():
     assert {
-        name: tuple(tool.tool_spec["inputSchema"]["json"]["properties"]) for name, tool in SERVED.items()
+        name: tuple(catalog_tool(name).tool_spec["inputSchema"]["json"]["properties"]) for name in CATALOG
     } == CATALOG
 
 
