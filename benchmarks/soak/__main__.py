@@ -3,6 +3,7 @@
 import argparse
 import asyncio
 import sys
+import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, redirect_stdout
@@ -31,6 +32,7 @@ UNPOOLED = httpx.Limits(max_connections=None, max_keepalive_connections=0)
 GROWTH_ALLOWED = 1.1
 # In a shorter run, the pools of threads and connections are still filling.
 TURNS_TO_JUDGE_GROWTH = 2_000
+TURNS_BETWEEN_REPORTS = 2_500
 
 Usage = dict[str, list[float]]
 
@@ -41,6 +43,8 @@ async def send_all(clients: Clients, triggers: Triggers, watched: Replica, messa
 
     async def client() -> None:
         for message in waiting:
+            if message.number and message.number % TURNS_BETWEEN_REPORTS == 0:
+                print(f"{time.strftime('%X')} {message.number:,} sent", file=sys.stderr)
             usage["Memory, MB"].append(process.memory_info().rss / 1e6)
             usage["Threads"].append(process.num_threads())
             usage["Open files"].append(process.num_fds())

@@ -26,6 +26,7 @@ class Session:
     stored: list[TranscriptTurn] = field(default_factory=list)
     files: set[bytes] = field(default_factory=set)
     listing: str = ""
+    """The user's list of sessions. One session of each user has it."""
 
     @property
     def completed(self) -> list[tuple[str, str]]:
@@ -70,11 +71,12 @@ async def read_sessions(clients: Clients, messages: list[Message]) -> list[Sessi
             user, path = session.probe.user, f"/sessions/{session.probe.session_id}"
             await clients.send(session.probe, PROBE_SECONDS)
             session.stored = await _transcript(clients, path, user)
-            session.listing = (await clients.get("/sessions", user)).raise_for_status().text
             for file in (file for turn in session.stored for file in turn.attachments):
                 session.files.add((await clients.get(f"{path}/files/{file.id}/content", user)).content)
 
     await asyncio.gather(*(read() for _ in range(AT_ONCE)))
+    for user, session in {session.probe.user: session for session in sessions.values()}.items():
+        session.listing = (await clients.get("/sessions", user)).raise_for_status().text
     return list(sessions.values())
 
 
