@@ -2,6 +2,8 @@
 
 import json
 import re
+from functools import cache
+from inspect import cleandoc
 from typing import Annotated, Any, TypeVar
 
 from docstring_parser import parse_from_object
@@ -36,11 +38,9 @@ class Section(BaseModel):
         """Adds the docstrings. `use_attribute_docstrings` would parse the source at every start, for 0.1 s."""
         schema = handler(core_schema)
         keys = handler.resolve_ref_schema(schema)["properties"]
-        for section in (owner for owner in cls.__mro__ if issubclass(owner, Section)):
-            for found in parse_from_object(section).params:
-                if found.description:
-                    key = cls.model_fields[found.arg_name].alias or found.arg_name
-                    keys[key].setdefault("description", found.description)
+        for name, description in _docstrings(cls).items():
+            if (field := cls.model_fields.get(name)) and (key := field.alias or name) in keys:
+                keys[key].setdefault("description", description)
         return schema
 
     @model_validator(mode="before")
@@ -55,6 +55,15 @@ class Section(BaseModel):
             for key, value in given.items()
             if value is not None or key not in known
         }
+
+
+@cache
+def _docstrings(section: type[Section]) -> dict[str, str]:
+    """Those of its attributes, inherited ones too."""
+    parents = [parent for parent in reversed(section.__bases__) if issubclass(parent, Section)]
+    inherited = {name: text for parent in parents for name, text in _docstrings(parent).items()}
+    own = parse_from_object(section).params
+    return inherited | {found.arg_name: cleandoc(found.description) for found in own if found.description}
 
 
 class Unquoted(str):
