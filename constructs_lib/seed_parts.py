@@ -12,8 +12,6 @@ from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from boto3.dynamodb.types import TypeSerializer
-
 from zonespec.seed import SeedFile, SeedRow
 
 # A transaction costs two write units for each KB that a row starts, and one partition takes 1,000 units a second.
@@ -67,6 +65,9 @@ def _write_parts(rows: Iterable[SeedRow], folder: Path) -> None:
 
 
 def _write_part(rows: Iterable[SeedRow], file: Path) -> Part:
+    # Imported here, since only a synth whose seed has changed needs boto3.
+    from boto3.dynamodb.types import TypeSerializer
+
     serialize, content_hash, users = TypeSerializer().serialize, sha256(), set()
     size = 0
     with gzip.open(file, "wb", compresslevel=3) as packed:

@@ -10,6 +10,8 @@ from agentzone.errors import AgentzoneError
 from zonespec.problems import suggest
 
 PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
+NUMBER = re.compile(r"-?\d+(\.\d+)?")
+"""What a numeric key must be, once it is filled in."""
 
 
 class PlaceholderError(AgentzoneError):

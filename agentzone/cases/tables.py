@@ -1,6 +1,5 @@
 """The declared tables of a deployed environment, as far as its tests may read them."""
 
-import re
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from functools import cached_property, partial
@@ -9,14 +8,13 @@ from typing import Any
 import jwt
 from boto3.dynamodb.conditions import Key
 
-from agentzone.cases.placeholders import PlaceholderError
+from agentzone.cases.placeholders import NUMBER, PlaceholderError
 from agentzone.deployed.deployment import Deployment
 from zonespec.outputs import table_output
 from zonespec.problems import suggest
 from zonespec.users import SMOKE_USER
 
 Item = dict[str, Any]
-NUMBER = re.compile(r"-?\d+(\.\d+)?")
 
 
 def subject(deployment: Deployment, user: str) -> str:

@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from agentzone.cases.case import Case
 from agentzone.cases.custom_checks import find_check
-from agentzone.cases.placeholders import names_in
-from agentzone.cases.tables import NUMBER
+from agentzone.cases.placeholders import NUMBER, names_in
 from agentzone.errors import InputError
 from zonespec import Agent, Zone
 from zonespec.access.groups import groups_to_reach, hidden_agents
