@@ -14,7 +14,6 @@ T = TypeVar("T")
 # A stalled call must be retried before the session's lease runs out.
 READ_TIMEOUTS = {"dynamodb": 4, "s3": 10}
 DEFAULT_READ_TIMEOUT = 120
-# Their requests always have the same shape, so botocore need not spend a tenth of each call on checking it.
 STORAGE = ("dynamodb", "s3")
 
 
@@ -46,15 +45,17 @@ class Clients:
     def __call__(self, service: str) -> Any:
         def build(session: Any, config: Config) -> Any:
             timeout = READ_TIMEOUTS.get(service, DEFAULT_READ_TIMEOUT)
+            # Storage requests always have the same shape, and checking it would take a tenth of each call's CPU.
             own = Config(read_timeout=timeout, parameter_validation=service not in STORAGE)
             return session.client(service, config=config.merge(own))
 
         return self.built(service) or self.shared(service, build)
 
-    def preload(self, *services: Any) -> None:
+    def preload(self, *services: str) -> None:
         """Read these services' API definitions, which is most of a client's cost, without fetching credentials."""
+        session: Any = self._session  # Its stubs take only literal names.
         for service in services:
-            self._session.client(service, aws_access_key_id="unused", aws_secret_access_key="unused").close()
+            session.client(service, aws_access_key_id="unused", aws_secret_access_key="unused").close()
 
     def built(self, name: str) -> Any:
         """What is shared under this name, or None. This alone never blocks."""

@@ -5,6 +5,7 @@ import logging
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from functools import partial
+from importlib import import_module
 from typing import Any
 
 from strands.types.tools import ToolResult, ToolResultStatus, ToolSpec, ToolUse
@@ -152,7 +153,8 @@ class SubAgentCall:
             work.cancel()
 
     async def _remote(self, request: str) -> AsyncGenerator[Event | Outcome, None]:
-        # Imported on first use, since it takes 0.2 s and 10 MB.
+        # Imported on first use, since it takes 0.2 s and 10 MB, and in a thread, so that other turns go on.
+        await asyncio.to_thread(import_module, "service.teams.remote_agent")
         from service.teams import remote_agent
 
         entry = self._entry

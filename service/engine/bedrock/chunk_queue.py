@@ -12,7 +12,10 @@ TEXT_BATCH_SECONDS = 0.05
 
 
 class ChunkQueue:
-    """With `batches_text`, text that follows other text waits for the next batch. No other chunk ever waits."""
+    """With `batches_text`, a text goes at once, and those of the next 50 ms or less wait and go together.
+
+    Any other chunk goes at once, and takes the waiting text along.
+    """
 
     def __init__(self, *, batches_text: bool) -> None:
         self._loop = asyncio.get_running_loop()
@@ -24,6 +27,7 @@ class ChunkQueue:
     def put(self, chunk: StreamEvent | None = None) -> None:
         """Call it from any thread. With no chunk, it ends the response."""
         self._chunks.append(chunk)
+        # This needs no lock: a batch that is still open here ends after the append, and so finds the chunk.
         if not (self._next_batch and _is_text(chunk)):
             self._loop.call_soon_threadsafe(self._ready.set)
 
@@ -45,4 +49,4 @@ class ChunkQueue:
 
 
 def _is_text(chunk: StreamEvent | None) -> bool:
-    return chunk is not None and "text" in chunk.get("contentBlockDelta", {}).get("delta", {})
+    return bool(chunk and chunk.get("contentBlockDelta", {}).get("delta", {}).get("text"))

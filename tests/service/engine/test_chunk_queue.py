@@ -45,6 +45,10 @@ async def test_the_first_text_goes_at_once_and_any_other_chunk_takes_the_waiting
     assert await after_each(ChunkQueue(batches_text=True), chunks) == [1, 1, 1, 4, 4]
 
 
+async def test_an_empty_text_does_not_hold_up_the_first_word(endless_batch):
+    assert await after_each(ChunkQueue(batches_text=True), [text(""), text("a"), text("b")]) == [1, 2, 2]
+
+
 async def test_without_batches_no_text_waits(endless_batch):
     assert await after_each(ChunkQueue(batches_text=False), [text("a"), text("b"), text("c")]) == [1, 2, 3]
 
@@ -54,6 +58,8 @@ async def test_waiting_text_arrives_although_the_model_has_gone_silent():
     chunks = aiter(queue)
     async with asyncio.timeout(30):
         for word in "abc":
+            waiting = asyncio.ensure_future(anext(chunks))
+            await asyncio.sleep(0)
             queue.put(text(word))
-            assert await anext(chunks) == text(word)
+            assert await waiting == text(word)
     await chunks.aclose()
