@@ -116,6 +116,10 @@ class GuardrailConfiguration(Policy):
         return self
 
     @property
+    def blocks(self) -> bool:
+        return self.mode == "block"
+
+    @property
     def policy(self) -> Policy:
         """The rules to deploy: the declared ones on top of the base policy, if that is on."""
         base = self.base_policy

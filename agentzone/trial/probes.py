@@ -76,7 +76,7 @@ def memory_key(evidence: Evidence) -> str:
 
 def guardrail(evidence: Evidence) -> str:
     configs = {name: agent.config.guardrail_configuration for name, agent in evidence.zone.agents.items()}
-    guarded = {name for name, config in configs.items() if config and config.mode == "block"}
+    guarded = {name for name, config in configs.items() if config and config.blocks}
     turns = [turn for turn in evidence.turns if turn.agent in guarded]
     blocks = {
         f"{turn.agent}'s {event.source} as {', '.join(event.findings)}"

@@ -57,10 +57,6 @@ class Guardrail:
     client: Callable[[str], Any]
     pacer: Pacer = _pacer
 
-    @property
-    def blocks(self) -> bool:
-        return self.config.mode == "block"
-
     async def apply(self, text: str, source: GuardrailSource, before: str = "") -> tuple[str, GuardrailEvent | None]:
         """The text with personal data masked, and what was found in it. `before` is the text that led up to it."""
         whole = before + text
@@ -71,7 +67,7 @@ class Guardrail:
             if response["action"] != "GUARDRAIL_INTERVENED":
                 continue
             findings |= {name for name, _ in _findings(response)}
-            if self.blocks:
+            if self.config.blocks:
                 if not (in_piece := _masks(response, piece, offset)):
                     return "", self._event(source, "blocked", findings)
                 found += in_piece
@@ -90,7 +86,7 @@ class Guardrail:
             for _, piece in masks.pieces(reply, REPLY_CHARACTERS, CONTEXT_CHARACTERS)
         ]
         failed = ({UNGROUNDED} & set.union(*parts)) | ({IRRELEVANT} & set.intersection(*parts))
-        action: Literal["blocked", "detected"] = "blocked" if self.blocks else "detected"
+        action: Literal["blocked", "detected"] = "blocked" if self.config.blocks else "detected"
         return self._event("output", action, failed) if failed else None
 
     async def _call(self, text: str, source: GuardrailSource, context: Sequence[Any] = ()) -> Any:
@@ -126,7 +122,7 @@ class GuardrailCheck:
 
     @property
     def blocks(self) -> bool:
-        return self.guardrail is not None and self.guardrail.blocks
+        return self.guardrail is not None and self.guardrail.config.blocks
 
     async def text(self, text: str, source: GuardrailSource, *, after: str = "") -> str:
         """The text as it may be used. Raises `BlockedError` if it may not.

@@ -159,7 +159,7 @@ class StreamingModel(Model):
         started = False
         # Under a blocking guardrail the user waits for a sentence's last word, so no word may be late.
         guardrail = self._agent.guardrail
-        chunks = self._client.chunks(request, batches_text=not (guardrail and guardrail.blocks))
+        chunks = self._client.chunks(request, batches_text=not (guardrail and guardrail.config.blocks))
         async with AsyncExitStack() as stack:
             record = stack.enter_context(
                 recorded_call(self._agent.definition.id, self._agent.label_of(self.current), request)

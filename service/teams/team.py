@@ -57,7 +57,7 @@ class Team:
             return False
         own = self.current.agent.definition.config.guardrail_configuration
         team = (self._router.team[name].definition.config for name in self._router.rules.agents)
-        return any((rules := it.guardrail_configuration) and rules.mode == "block" and rules != own for it in team)
+        return any((rules := it.guardrail_configuration) and rules.blocks and rules != own for it in team)
 
     @property
     def history(self) -> Window:
